@@ -1,0 +1,117 @@
+// Package jsonvalue handles open JSON: nil, bool, string, json.Number, []any
+// and map[string]any. No number passes through float64. It imports no other
+// package of this module.
+package jsonvalue
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"maps"
+	"math/big"
+	"slices"
+
+	fast "github.com/segmentio/encoding/json"
+)
+
+// Decode parses exactly one JSON value.
+func Decode(data []byte) (any, error) {
+	var v any
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	if err := d.Decode(&v); err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(data[d.InputOffset():])) > 0 {
+		return nil, errors.New("text follows the JSON value")
+	}
+	return v, nil
+}
+
+// Encode writes open JSON compactly, with sorted keys and no HTML escapes.
+func Encode(v any) ([]byte, error) {
+	return fast.Append(nil, v, fast.SortMapKeys)
+}
+
+// Indent writes v as a file that people read and diff.
+func Indent(v any) ([]byte, error) {
+	var b bytes.Buffer
+	e := json.NewEncoder(&b)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", "  ")
+	err := e.Encode(v)
+	return b.Bytes(), err
+}
+
+// From turns any Go value into open JSON, as encoding/json would write it.
+func From(v any) (any, error) {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return nil, err
+	}
+	return Decode(data)
+}
+
+// Into fills the Go value that target points to from open JSON.
+func Into(v, target any) error {
+	data, err := Encode(v)
+	if err != nil {
+		return err
+	}
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	return d.Decode(target)
+}
+
+// Clone copies v deeply.
+func Clone(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		out := make(map[string]any, len(v))
+		for k, member := range v {
+			out[k] = Clone(member)
+		}
+		return out
+	case []any:
+		out := make([]any, len(v))
+		for i, item := range v {
+			out[i] = Clone(item)
+		}
+		return out
+	}
+	return v
+}
+
+// Equal compares as JSON Schema does, so 1 equals 1.0.
+func Equal(a, b any) bool {
+	switch a := a.(type) {
+	case map[string]any:
+		b, ok := b.(map[string]any)
+		return ok && maps.EqualFunc(a, b, Equal)
+	case []any:
+		b, ok := b.([]any)
+		return ok && slices.EqualFunc(a, b, Equal)
+	case json.Number:
+		b, ok := b.(json.Number)
+		if !ok || a == b {
+			return ok
+		}
+		x, y := Rat(a), Rat(b)
+		return x != nil && y != nil && x.Cmp(y) == 0
+	}
+	return a == b
+}
+
+// Rat returns the exact value of n, or nil when n is no number or is too long.
+func Rat(n json.Number) *big.Rat {
+	if !IsNumber(string(n)) {
+		return nil
+	}
+	r, _ := new(big.Rat).SetString(string(n))
+	return r
+}
+
+// Keys returns the keys of m in order.
+func Keys[V any](m map[string]V) []string {
+	return slices.Sorted(maps.Keys(m))
+}

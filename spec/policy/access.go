@@ -1,0 +1,100 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/source"
+)
+
+// Access is what a set of roles may do to one itemtype.
+type Access struct {
+	resource *spec.Resource
+	rules    []Rule
+}
+
+// Allows reports whether some role may do this to some rows.
+func (a Access) Allows(action spec.Action) bool {
+	return slices.ContainsFunc(a.rules, func(r Rule) bool { return slices.Contains(r.Allow, action) })
+}
+
+// Rows returns the filters of which a row must match one, unless all is true.
+func (a Access) Rows(action spec.Action) (filters []*source.Node, all bool) {
+	for _, r := range a.rules {
+		if !slices.Contains(r.Allow, action) {
+			continue
+		}
+		if r.Where == nil {
+			return nil, true
+		}
+		filters = append(filters, r.Where)
+	}
+	return filters, false
+}
+
+// Hidden reports whether the field at a dotted path, without list indexes, does
+// not exist for the caller.
+func (a Access) Hidden(path string) bool {
+	return within(path, a.resource.Hidden) || a.withholds(spec.ActRead, func(r Rule) bool {
+		return (within(path, r.Hide) || hasCredential(path)) && !within(path, r.Show)
+	})
+}
+
+// Locked reports whether the caller cannot set the field, on create or update.
+func (a Access) Locked(path string) bool {
+	return a.Hidden(path) || within(path, a.resource.ReadOnly) ||
+		a.withholds(spec.ActUpdate, func(r Rule) bool { return within(path, r.Lock) })
+}
+
+// withholds settles a field between roles. One role's objection stands unless a
+// role that reaches every row has none: otherwise a field that one role shows on
+// its few rows would show on all the rows of the other.
+func (a Access) withholds(action spec.Action, objects func(Rule) bool) bool {
+	if len(a.rules) == 0 {
+		return objects(Rule{})
+	}
+	withheld, allowed := false, a.Allows(action)
+	for _, r := range a.rules {
+		switch {
+		case allowed && !slices.Contains(r.Allow, action):
+		case objects(r):
+			withheld = true
+		case r.Where == nil:
+			return false
+		}
+	}
+	return withheld
+}
+
+func within(path string, fields []string) bool {
+	return slices.ContainsFunc(fields, func(field string) bool {
+		rest, ok := strings.CutPrefix(path, field)
+		return ok && (rest == "" || rest[0] == '.')
+	})
+}
+
+func hasCredential(path string) bool {
+	for name := range strings.SplitSeq(path, ".") {
+		if IsCredential(name) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	credentialParts = []string{"pass", "pwd", "secret", "token", "key", "credential", "authorization"}
+	credentialName  = regexp.MustCompile(`pass(word|wd|phrase)|` +
+		`(pwd|secrets?|token|credentials?|^authorization|(api|private|access|secret|signing|encryption)keys?|(access|refresh|api|auth|agent|session)tokens)(hash|value)?\d*$`)
+	separators = strings.NewReplacer("_", "", "-", "", " ", "")
+)
+
+// IsCredential reports whether a field is named like a credential: "password",
+// "resetToken" and "api_key" are, "tokenCount" and "secretary" are not.
+func IsCredential(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(credentialParts, func(part string) bool { return strings.Contains(name, part) }) &&
+		credentialName.MatchString(separators.Replace(name))
+}

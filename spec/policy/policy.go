@@ -1,0 +1,135 @@
+// Package policy says what each role may do: which tools, itemtypes, rows and
+// fields. Servers link it; it may import spec, source and suggest.
+package policy
+
+import (
+	"path"
+	"slices"
+
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/source"
+	"github.com/joinery-mcp/joinery/spec/suggest"
+)
+
+// Every, as an itemtype in a role's records, stands for those it does not name.
+const Every = "*"
+
+// A Policy is a policy file. The nil Policy is the default roles.
+type Policy struct {
+	Version int `json:"version"`
+	// Extends is "defaults" to keep the default roles, which a file otherwise replaces.
+	Extends string           `json:"extends" enum:"defaults"`
+	Roles   map[string]*Role `json:"roles"`
+}
+
+// A Role is what its holders may do.
+type Role struct {
+	// Tools holds names and patterns such as "list_*". An entry that starts with
+	// "!" takes tools away.
+	Tools   []string         `json:"tools"`
+	Records map[string]*Rule `json:"records"`
+	// Approval lists what needs a person's approval.
+	Approval []Approval `json:"approval" enum:"delete,plan"`
+
+	Node *source.Node `json:"-" source:"node"`
+}
+
+// Approval is a kind of work that a policy can hold for a person to approve.
+type Approval string
+
+// The kinds of work.
+const (
+	ApproveDelete Approval = "delete"
+	ApprovePlan   Approval = "plan"
+)
+
+// A Rule is what a role may do to one itemtype. Fields are dotted paths.
+type Rule struct {
+	// Allow defaults to what the role may do to other itemtypes, else to read.
+	Allow []spec.Action `json:"allow" enum:"read,create,update,delete"`
+	// Where is a filter on rows, in which "$user" and "$tenant" stand for the caller's.
+	Where *source.Node `json:"where"`
+	Hide  []string     `json:"hide"`
+	Lock  []string     `json:"lock"`
+	// Show reveals fields that are named like credentials, or that Every hides.
+	Show []string `json:"show"`
+
+	Node *source.Node `json:"-" source:"node"`
+}
+
+// Load reads a policy file. Its error is a spec.Diagnostics.
+func Load(file string) (*Policy, error) {
+	var diags spec.Diagnostics
+	return decode(source.ReadFile(file, spec.Pos{File: file}, &diags), diags)
+}
+
+// Parse reads a policy from text; name is for messages.
+func Parse(name string, text []byte) (*Policy, error) {
+	var diags spec.Diagnostics
+	return decode(source.Parse(name, text, &diags), diags)
+}
+
+func decode(root *source.Node, diags spec.Diagnostics) (*Policy, error) {
+	if root == nil {
+		return nil, diags.Err()
+	}
+	p := new(Policy)
+	source.Decode(root, p, &diags)
+	if p.Version != 1 {
+		diags.Errorf(root.PosOf("version"), "POLICY_VERSION", "the version is not 1; write \"version: 1\"")
+	}
+	if err := diags.Err(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// CheckTools reports each entry that matches none of the tools. Where tools can
+// appear at run time, live is true and only a near miss counts.
+func (p *Policy) CheckTools(tools []string, live bool, diags *spec.Diagnostics) {
+	if p == nil {
+		return
+	}
+	for _, role := range p.Roles {
+		for i, entry := range role.Tools {
+			pattern, _ := cutNegation(entry)
+			if slices.ContainsFunc(tools, func(name string) bool { return matches(pattern, name) }) ||
+				live && suggest.Nearest(pattern, tools) == "" {
+				continue
+			}
+			diags.Errorf(PosOfItem(role.Node, "tools", i), "POLICY_UNKNOWN_TOOL", "no tool matches %q; %s", pattern, suggest.Hint(pattern, tools))
+		}
+	}
+}
+
+// PosOfItem returns the position of the i'th entry under a key of a role or rule.
+func PosOfItem(owner *source.Node, key string, i int) spec.Pos {
+	if owner == nil {
+		return spec.Pos{File: "policy"}
+	}
+	if items := owner.Get(key).Items(); i < len(items) {
+		return items[i].Pos
+	}
+	return owner.PosOf(key)
+}
+
+// RoleNames lists, sorted, the roles that the policy gives anything.
+func (p *Policy) RoleNames() []string {
+	var names []string
+	if p != nil {
+		names = jsonvalue.Keys(p.Roles)
+	}
+	if p.keepsDefaults() {
+		names = append(names, spec.Read.Roles()...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (p *Policy) keepsDefaults() bool { return p == nil || p.Extends != "" }
+
+func matches(pattern, name string) bool {
+	ok, _ := path.Match(pattern, name)
+	return ok
+}

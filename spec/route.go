@@ -1,0 +1,7 @@
+package spec
+
+// A Route is the HTTP operation behind a tool.
+type Route struct {
+	Method string `json:"method"`
+	Path   string `json:"path"`
+}

@@ -1,0 +1,65 @@
+// Package spec is the model that every reader fills and every renderer and
+// server reads. Servers link it, so it may import only schema and jsonvalue.
+// Each subpackage that reads a source is named after it.
+package spec
+
+import "github.com/joinery-mcp/joinery/spec/schema"
+
+// A Server is everything that a project's sources say. Its JSON form is
+// contracts/server.json; tools, definitions and resources have their own files.
+type Server struct {
+	Name         string `json:"name"`
+	Version      string `json:"version,omitempty"`
+	Instructions string `json:"instructions,omitempty"`
+	// Endpoints is never empty once resolved.
+	Endpoints []Endpoint          `json:"endpoints"`
+	Toolsets  map[string][]string `json:"toolsets,omitempty"`
+	Prompts   []Prompt            `json:"prompts,omitempty"`
+	// Listing is the mode that the config asks for; each endpoint holds the outcome.
+	Listing Listing `json:"listing"`
+	// Bindings lists the kinds of built-in handler that the tools need.
+	Bindings []BindingKind `json:"bindings,omitempty"`
+
+	// Tools is sorted by name.
+	Tools []*Tool     `json:"-"`
+	Defs  schema.Defs `json:"-"`
+	// Resources is sorted by name.
+	Resources []*Resource `json:"-"`
+}
+
+// Listing is how an endpoint offers its tools.
+type Listing string
+
+// The listing modes.
+const (
+	ListDirect Listing = "direct"
+	ListSearch Listing = "search"
+	ListAuto   Listing = "auto"
+)
+
+// Past either bound, ListAuto means ListSearch.
+const (
+	MaxDirectTools = 128
+	MaxDirectBytes = 100_000
+)
+
+// An Endpoint is one URL path that speaks MCP.
+type Endpoint struct {
+	Path string `json:"path"`
+	// Toolsets limits the endpoint to their tools. Empty means every tool.
+	Toolsets []string `json:"toolsets,omitempty"`
+	// Listing is ListDirect or ListSearch.
+	Listing Listing `json:"listing"`
+}
+
+// A Prompt is a message template that a person picks in a client.
+type Prompt struct {
+	Name        string `json:"name"`
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Arguments is a closed object. Clients send each value as a string, which
+	// is parsed where the schema allows no string.
+	Arguments *schema.Schema `json:"arguments,omitempty"`
+	// Text holds {{name}} where an argument's value goes.
+	Text string `json:"text,omitempty"`
+}

@@ -1,0 +1,127 @@
+package source
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/joinery-mcp/joinery/spec"
+)
+
+func (p *parser) yaml(data []byte) *Node {
+	var doc, next yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	err := decoder.Decode(&doc)
+	if err == nil {
+		err = decoder.Decode(&next)
+	}
+	pos := spec.Pos{File: p.name}
+	switch load, isLoad := errors.AsType[*yaml.LoadError](err); {
+	case isLoad:
+		pos.Line, pos.Col = load.Mark.Line, load.Mark.Column
+		p.diags.Errorf(pos, "SYNTAX", "%s; mend the YAML, which is indented with spaces", load.Message)
+	case err != nil && !errors.Is(err, io.EOF):
+		p.diags.Errorf(pos, "SYNTAX", "%v; mend the YAML", err)
+	case len(doc.Content) == 0:
+		p.diags.Errorf(pos, "FILE_EMPTY", "the file holds only comments; add its content")
+	case len(next.Content) > 0 && next.Content[0].ShortTag() != "!!null":
+		pos.Line = next.Line
+		p.diags.Errorf(pos, "SYNTAX", "a second YAML document starts here; keep one document in a file")
+	default:
+		return p.convert(doc.Content[0], 0, false)
+	}
+	return nil
+}
+
+func (p *parser) pos(y *yaml.Node) spec.Pos {
+	return spec.Pos{File: p.name, Line: y.Line, Col: y.Column}
+}
+
+func (p *parser) convert(y *yaml.Node, depth int, aliased bool) *Node {
+	n := &Node{Pos: p.pos(y)}
+	if aliased {
+		p.aliased++
+	}
+	switch {
+	case p.aliased > MaxAliased:
+		if len(p.diags) == 0 {
+			p.diags.Errorf(n.Pos, "TOO_LARGE", "aliases expand to more than %d values; use $ref instead", MaxAliased)
+		}
+	case depth > MaxDepth:
+		p.tooDeep(n.Pos)
+		p.aliased = MaxAliased + 1 // ends the walk
+	case y.Kind == yaml.AliasNode:
+		return p.convert(y.Alias, depth+1, true)
+	case y.Kind == yaml.SequenceNode:
+		n.Kind = List
+		for _, item := range y.Content {
+			n.Children = append(n.Children, p.convert(item, depth+1, aliased))
+		}
+	case y.Kind == yaml.MappingNode:
+		p.mapping(n, y, depth, aliased)
+	default:
+		p.scalar(n, y)
+	}
+	return n
+}
+
+func (p *parser) mapping(n *Node, y *yaml.Node, depth int, aliased bool) {
+	n.Kind = Object
+	var merged []*Node
+	for i := 0; i < len(y.Content); i += 2 {
+		key, value := y.Content[i], p.convert(y.Content[i+1], depth+1, aliased)
+		if key.Alias != nil {
+			key = key.Alias
+		}
+		switch {
+		case key.Kind != yaml.ScalarNode:
+			p.diags.Errorf(p.pos(key), "SYNTAX", "a key must be text; put it in quotes")
+		case key.ShortTag() == "!!merge":
+			for _, from := range append(value.Items(), value) {
+				merged = append(merged, from.Members()...)
+			}
+		default:
+			value.Key, value.KeyPos = key.Value, p.pos(key)
+			n.Children = append(n.Children, value)
+		}
+	}
+	if merged != nil {
+		has := map[string]bool{}
+		for _, member := range n.Children {
+			has[member.Key] = true
+		}
+		for _, member := range merged {
+			if !has[member.Key] {
+				has[member.Key], n.Children = true, append(n.Children, member)
+			}
+		}
+	}
+	p.sortMembers(n)
+}
+
+var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
+
+// scalar keeps as text whatever JSON has no form for, such as a date or ".inf".
+func (p *parser) scalar(n *Node, y *yaml.Node) {
+	n.Kind, n.Text = String, y.Value
+	switch y.ShortTag() {
+	case "!!null":
+		n.Kind, n.Text = Null, ""
+	case "!!bool":
+		n.Kind, n.Text = Bool, strings.ToLower(y.Value)
+	case "!!int", "!!float":
+		var v any
+		if jsonNumber.MatchString(y.Value) {
+			p.number(n, y.Value)
+		} else if y.Decode(&v) == nil {
+			if literal, err := json.Marshal(v); err == nil {
+				p.number(n, string(literal))
+			}
+		}
+	}
+}
