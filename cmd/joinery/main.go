@@ -1,0 +1,43 @@
+// Command joinery turns schemas into MCP servers.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes, beside 0.
+const (
+	exitFindings    = 1
+	exitCouldNotRun = 2
+)
+
+// errFindings ends a command that has printed what it found.
+var errFindings = errors.New("there are findings")
+
+// commands is filled by the init function of each command's file.
+var commands []func() *cobra.Command
+
+func main() {
+	root := &cobra.Command{
+		Use:   "joinery",
+		Short: "Turn schemas into MCP servers",
+		Long: "Joinery reads the sources that joinery.yaml names, and writes typed Go, closed contracts and a skill.\n\n" +
+			"Exit codes: 0 clean, 1 findings, 2 could not run.",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	if err := root.ExecuteContext(context.Background()); errors.Is(err, errFindings) {
+		os.Exit(exitFindings)
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "joinery:", err)
+		os.Exit(exitCouldNotRun)
+	}
+}
