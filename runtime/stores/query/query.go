@@ -11,7 +11,7 @@ type Query struct {
 	// Sort is completed by "_id" ascending. Absent values come last either way.
 	Sort []Order
 	// After holds the last record of the page before: its value for each Sort,
-	// as Field.SortValue gives it, then its id.
+	// as Field.SortValue gives it, then its id. Position returns it.
 	After  []any
 	Offset int
 	// Limit is zero for no limit.

@@ -1,0 +1,140 @@
+package query
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// All holds when every one of args does.
+func All(args ...Expr) Expr {
+	var kept []Expr
+	for _, arg := range args {
+		if arg.Op == And {
+			kept = append(kept, arg.Args...)
+		} else {
+			kept = append(kept, arg)
+		}
+	}
+	if len(kept) == 1 {
+		return kept[0]
+	}
+	return Expr{Op: And, Args: kept}
+}
+
+// Any holds when one of args does. Any() matches no record.
+func Any(args ...Expr) Expr {
+	if len(args) == 1 {
+		return args[0]
+	}
+	return Expr{Op: Or, Args: args}
+}
+
+// Negate holds when e does not.
+func Negate(e Expr) Expr { return Expr{Op: Not, Args: []Expr{e}} }
+
+// Is holds when the field has one of the values. It normalizes them, and leaves
+// out those that do not fit the field.
+func (f Field) Is(values ...any) Expr {
+	e := Expr{Op: In, Field: f}
+	for _, v := range values {
+		if v, ok := f.Kind.Normalize(v); ok {
+			e.Values = append(e.Values, v)
+		}
+	}
+	return e
+}
+
+// Test applies Lt, Lte, Gt, Gte, Contains or Regexp to the field. A bound that
+// does not fit the field matches no record.
+func (f Field) Test(op Op, v any) Expr {
+	if op == Contains || op == Regexp {
+		return Expr{Op: op, Field: f, Values: []any{v}}
+	}
+	if v, ok := f.Kind.Normalize(v); ok {
+		return Expr{Op: op, Field: f, Values: []any{v}}
+	}
+	return Any()
+}
+
+// Exists holds when the field has a value, or an object.
+func (f Field) Exists() Expr { return Expr{Op: Exists, Field: f} }
+
+// Always reports whether e is the condition that tests nothing.
+func (e Expr) Always() bool { return e.Op == And && len(e.Args) == 0 }
+
+// Fields lists the fields that e tests.
+func (e Expr) Fields() []Field {
+	if e.Op > Not {
+		return []Field{e.Field}
+	}
+	var fields []Field
+	for _, arg := range e.Args {
+		fields = append(fields, arg.Fields()...)
+	}
+	return fields
+}
+
+// Match reports whether e holds for a record. For many records, use Matcher.
+func (e Expr) Match(fields map[string]any) bool { return e.Matcher()(fields) }
+
+// Matcher prepares e for testing many records.
+func (e Expr) Matcher() func(fields map[string]any) bool {
+	switch e.Op {
+	case And, Or, Not:
+		args := make([]func(map[string]any) bool, len(e.Args))
+		for i, arg := range e.Args {
+			args[i] = arg.Matcher()
+		}
+		// And looks for an argument that fails; Or and Not, for one that holds.
+		return func(fields map[string]any) bool {
+			found := slices.ContainsFunc(args, func(arg func(map[string]any) bool) bool { return arg(fields) != (e.Op == And) })
+			return found == (e.Op == Or)
+		}
+	case Exists:
+		return func(fields map[string]any) bool {
+			return reach(fields, e.Field.Path, func(stored any) bool {
+				_, isObject := stored.(map[string]any)
+				_, isValue := e.Field.Kind.Normalize(stored)
+				return isObject || isValue
+			})
+		}
+	}
+	test := e.test()
+	return func(fields map[string]any) bool { return e.Field.some(fields, test) }
+}
+
+// test returns e's test of one value.
+func (e Expr) test() func(any) bool {
+	if e.Op == In {
+		keys := make(map[string]bool, len(e.Values))
+		for _, v := range e.Values {
+			keys[Key(v)] = true
+		}
+		return func(v any) bool { return keys[Key(v)] }
+	}
+	operand := e.Values[0]
+	text, _ := operand.(string)
+	switch e.Op {
+	case Contains:
+		part := strings.ToLower(text)
+		return onText(func(s string) bool { return strings.Contains(strings.ToLower(s), part) })
+	case Regexp:
+		pattern, err := regexp.Compile(text)
+		return onText(func(s string) bool { return err == nil && pattern.MatchString(s) })
+	}
+	return func(v any) bool {
+		if class(v) != class(operand) {
+			return false
+		}
+		c := Compare(v, operand)
+		return c < 0 && e.Op <= Lte || c > 0 && e.Op >= Gt || c == 0 && (e.Op == Lte || e.Op == Gte)
+	}
+}
+
+func onText(test func(string) bool) func(any) bool {
+	return func(v any) bool {
+		s, ok := v.(string)
+		return ok && test(s)
+	}
+}

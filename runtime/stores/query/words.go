@@ -1,0 +1,107 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Lengths of words, in letters.
+const (
+	// ShortestFuzzy is the shortest word that may have a typo, or stand for a
+	// word that it begins.
+	ShortestFuzzy = 3
+	// LongWord is the shortest word that may have two typos, after a Stem without.
+	LongWord = 8
+	Stem     = 4
+
+	longestWord = 32
+)
+
+// Words splits text into runs of letters and runs of digits, in lower case and
+// without accents. In scripts without spaces each character is a word.
+func Words(text string) []string {
+	var words []string
+	var word []rune
+	flush := func() {
+		if len(word) > 0 {
+			words = append(words, string(word[:min(len(word), longestWord)]))
+			word = word[:0]
+		}
+	}
+	for _, r := range norm.NFKD.String(text) {
+		switch {
+		case r >= utf8.RuneSelf && unicode.Is(unicode.Mn, r):
+		case r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+			flush()
+			words = append(words, string(r))
+		case unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r):
+			if len(word) > 0 && unicode.IsDigit(r) != unicode.IsDigit(word[0]) {
+				flush()
+			}
+			word = append(word, unicode.ToLower(r))
+		default:
+			flush()
+		}
+	}
+	flush()
+	return words
+}
+
+// Words returns the words of the field's values in a record.
+func (f Field) Words(fields map[string]any) []string {
+	var words []string
+	for _, v := range f.Values(fields) {
+		words = append(words, Words(fmt.Sprint(v))...)
+	}
+	return words
+}
+
+// Fuzzy reports whether a word may match others than itself. Numbers and very
+// short words may not.
+func Fuzzy(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return utf8.RuneCountInString(word) >= ShortestFuzzy && !unicode.IsDigit(first)
+}
+
+// Likeness tells how well a typed word stands for a stored one: 1 when they are
+// the same, less for a beginning or a typo, and 0 when it does not.
+func Likeness(typed, stored string) float64 {
+	switch {
+	case typed == stored:
+		return 1
+	case !Fuzzy(typed) || !Fuzzy(stored):
+		return 0
+	case strings.HasPrefix(stored, typed):
+		return 0.7 + 0.2*float64(len(typed))/float64(len(stored))
+	}
+	a, b := []rune(typed), []rune(stored)
+	switch {
+	case within(a, b, 1):
+		return 0.75
+	case min(len(a), len(b)) >= LongWord && slices.Equal(a[:Stem], b[:Stem]) && within(a, b, 2):
+		return 0.5
+	}
+	return 0
+}
+
+// within reports whether so many typos turn a into b. A typo adds, drops or
+// changes a letter, or swaps two neighbours.
+func within(a, b []rune, typos int) bool {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	if len(a) == 0 || len(b) == 0 {
+		return len(a)+len(b) <= typos
+	}
+	if typos == 0 || max(len(a)-len(b), len(b)-len(a)) > typos {
+		return false
+	}
+	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
+	return within(a[1:], b[1:], typos-1) || within(a[1:], b, typos-1) || within(a, b[1:], typos-1) ||
+		swapped && within(a[2:], b[2:], typos-1)
+}
