@@ -24,6 +24,9 @@ type Resource struct {
 	TenantField string      `json:"tenantField,omitempty"`
 	Hidden      []string    `json:"hideFields,omitempty"`
 	ReadOnly    []string    `json:"readOnlyFields,omitempty"`
+	// Withheld lists the writes that the config's operations leave out. No
+	// built-in tool does them, not even in a plan.
+	Withheld []Action `json:"withheld,omitempty"`
 
 	// Defs resolves the references in Schema.
 	Defs schema.Lookup `json:"-"`

@@ -1,0 +1,191 @@
+package resource
+
+import (
+	"slices"
+
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/schema"
+)
+
+const scalar = schema.String | schema.Integer | schema.Number | schema.Boolean
+
+// Forms makes the schemas of one itemtype. Each call returns a new root.
+type Forms struct {
+	resource *spec.Resource
+	// read lacks the hidden fields, and written also those that callers cannot set.
+	read, written *Shape
+	define        func(name string, s *schema.Schema) string
+}
+
+// NewForms prepares an itemtype's schemas. Define adds a definition that
+// itemtypes share, unless it has been added, and returns its name.
+func NewForms(r *spec.Resource, define func(name string, s *schema.Schema) string) *Forms {
+	without := func(fields []string) *Shape {
+		narrowed := *r
+		if len(fields) > 0 {
+			narrowed.Schema = Without(r.Schema, r.Defs, func(path string) bool { return Within(path, fields...) })
+		}
+		return ShapeOf(&narrowed)
+	}
+	locked := slices.Concat(r.Hidden, r.ReadOnly)
+	if r.TenantField != "" {
+		locked = append(locked, r.TenantField)
+	}
+	f := &Forms{r, without(r.Hidden), without(locked), define}
+	for name := range f.written.Fields {
+		if Owned(r, name) {
+			delete(f.written.Fields, name)
+		}
+	}
+	return f
+}
+
+// Record is a record as callers read it. It requires only "_id" and "_rev",
+// since any other field may be hidden, not selected, or missing from an old record.
+func (f *Forms) Record() *schema.Schema {
+	s := whole(f.read)
+	s.Description, s.Reads, s.Required = f.resource.Description, f.resource.Name, []string{ID, Rev}
+	s.Properties[Rev] = text("The revision, for a later write.")
+	return s
+}
+
+// Create is the fields of a new record.
+func (f *Forms) Create() *schema.Schema {
+	s := whole(f.written)
+	s.Writes = f.resource.Name
+	s.Properties[ID] = text("An id of your own, which makes a retry safe.")
+	return s
+}
+
+func whole(shape *Shape) *schema.Schema {
+	s := object(properties{}, slices.Compact(slices.Sorted(slices.Values(shape.Required)))...)
+	for name, field := range shape.Fields {
+		s.Properties[name] = field.Schema
+	}
+	if shape.Extra != nil {
+		s.AdditionalProperties = shape.Extra.Schema
+	}
+	return s
+}
+
+// Update is a patch on one record.
+func (f *Forms) Update() *schema.Schema {
+	name := f.resource.Name
+	set := partial(f.written, nil)
+	set.Description, set.Writes = "Fields to change. Objects merge; lists are replaced.", name
+	s := object(properties{"id": text(""), "expected_revision": revision(), "set": set}, "id", "expected_revision")
+
+	unset := &schema.Schema{Type: schema.String, Writes: name}
+	add, remove := object(properties{}), object(properties{})
+	for path, field := range f.written.Paths(false) {
+		if !slices.Contains(f.written.Required, path) {
+			unset.Enum = append(unset.Enum, path)
+		}
+		if field.Is(schema.Array) {
+			add.Properties[path] = list(field.Items.Schema, "")
+			// A member that no longer fits the schema must still be removable.
+			member := &schema.Schema{}
+			if field.Items.Is(schema.String) {
+				member.Type = schema.String
+			}
+			remove.Properties[path] = list(member, "")
+		}
+	}
+	if unset.Enum != nil {
+		s.Properties["unset"] = list(unset, "Fields to clear.")
+	}
+	if len(add.Properties) > 0 {
+		add.Description, add.Writes = "Members to add to lists.", name
+		remove.Description, remove.Writes = "Members to remove from lists, as they were read.", name
+		s.Properties["add"], s.Properties["remove"] = add, remove
+	}
+	return s
+}
+
+// partial is what a patch may say about a place: objects merge, so none of
+// their members is required, and no default applies.
+func partial(shape *Shape, open []*Shape) *schema.Schema {
+	if open != nil && !shape.Is(schema.Object) {
+		s := shape.Schema.Copy()
+		s.Default = nil
+		return s
+	}
+	if slices.Contains(open, shape) {
+		return openObject("")
+	}
+	s := object(properties{})
+	s.Description = shape.Schema.Description
+	for name, field := range shape.Fields {
+		s.Properties[name] = partial(field, append(open, shape))
+	}
+	if shape.Extra != nil {
+		s.AdditionalProperties = partial(shape.Extra, append(open, shape))
+	}
+	return s
+}
+
+// Filter is a typed condition on records.
+func (f *Forms) Filter() *schema.Schema {
+	s := object(properties{})
+	s.Description, s.Reads = "Every condition must hold. On a list, any member may match.", f.resource.Name
+	for path, field := range f.read.Paths(true) {
+		switch field = field.Element(); {
+		case path == Itemtype:
+		case field.Is(schema.Boolean):
+			s.Properties[path] = f.condition(schema.Boolean)
+		case field.Is(schema.Number | schema.Integer):
+			s.Properties[path] = f.condition(schema.Number)
+		case field.Is(schema.String) && field.Enum != nil:
+			values := slices.DeleteFunc(slices.Clone(field.Enum), func(v any) bool { return v == nil })
+			s.Properties[path] = &schema.Schema{AnyOf: []*schema.Schema{{Type: schema.String, Enum: values}, f.operators(schema.String)}}
+		case field.Is(scalar):
+			s.Properties[path] = f.condition(schema.String)
+		}
+	}
+	return s
+}
+
+var typeNames = map[schema.Types]string{schema.String: "Text", schema.Number: "Number", schema.Boolean: "Boolean"}
+
+func (f *Forms) condition(t schema.Types) *schema.Schema {
+	return &schema.Schema{Ref: f.define(typeNames[t]+"Condition", &schema.Schema{AnyOf: []*schema.Schema{{Type: t}, f.operators(t)}})}
+}
+
+func (f *Forms) operators(t schema.Types) *schema.Schema {
+	one := &schema.Schema{Type: t}
+	s := object(properties{"eq": one, "ne": one, "exists": {Type: schema.Boolean}})
+	if t != schema.Boolean {
+		for _, op := range []string{"lt", "lte", "gt", "gte"} {
+			s.Properties[op] = one
+		}
+		for _, op := range []string{"in", "nin", "all"} {
+			s.Properties[op] = list(one, "")
+		}
+	}
+	if t == schema.String {
+		s.Properties["contains"] = one
+	}
+	return &schema.Schema{Ref: f.define(typeNames[t]+"Operators", s)}
+}
+
+// list is the arguments of the list tool.
+func (f *Forms) list() *schema.Schema {
+	r := f.resource
+	sort := &schema.Schema{Type: schema.String, Reads: r.Name, Description: `A field; "-" before it sorts descending. The default is oldest first.`}
+	fields := &schema.Schema{Type: schema.String, Reads: r.Name}
+	for path, field := range f.read.Paths(false) {
+		if path == ID || path == Itemtype {
+			continue
+		}
+		if f.read.Fields[path] != nil {
+			fields.Enum = append(fields.Enum, path)
+		}
+		if field.Is(scalar) && (len(r.Sorts) == 0 || slices.Contains(r.Sorts, path) || Owned(r, path)) {
+			sort.Enum = append(sort.Enum, path, "-"+path)
+		}
+	}
+	return object(properties{
+		"filter": f.Filter(), "search": text("Words that the record's text must all contain."), "sort": sort,
+		"fields": list(fields, "Return only these."), "limit": limit(), "cursor": cursor(),
+	})
+}
