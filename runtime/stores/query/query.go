@@ -18,6 +18,8 @@ type Query struct {
 	Limit int
 	// Deleted includes deleted records.
 	Deleted bool
+	// Storage asks a store that has a cache to pass it by.
+	Storage bool
 }
 
 // An Order is one sort key.
