@@ -1,5 +1,11 @@
 package spec
 
+import (
+	"strings"
+
+	"github.com/joinery-mcp/joinery/spec/names"
+)
+
 // BodyArgument is the argument that holds a route's request body.
 const BodyArgument = "body"
 
@@ -101,6 +107,12 @@ type Scheme struct {
 	// Prefix is an HTTP authentication scheme, such as "Bearer". The credential
 	// for "Basic" is user:password.
 	Prefix string `json:"prefix,omitempty"`
+}
+
+// Variable names the environment variable that holds the scheme's credential
+// for an upstream.
+func (s Scheme) Variable(upstream string) string {
+	return "JOINERY_UPSTREAM_" + strings.ToUpper(names.Snake(upstream+" "+s.Name))
 }
 
 // Shape says where a result holds the reply's body.

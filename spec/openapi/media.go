@@ -1,0 +1,59 @@
+package openapi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+)
+
+const (
+	jsonMedia      = "application/json"
+	jsonPatchMedia = "application/json-patch+json"
+	formMedia      = "application/x-www-form-urlencoded"
+	multipartMedia = "multipart/form-data"
+)
+
+// essence returns a media type without its parameters.
+func essence(mediaType string) string {
+	mediaType, _, _ = strings.Cut(mediaType, ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
+}
+
+func isJSON(mediaType string) bool {
+	mediaType = essence(mediaType)
+	return strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json")
+}
+
+// isWild reports whether a media type leaves the choice to the sender, JSON included.
+func isWild(mediaType string) bool {
+	return essence(mediaType) == "*/*" || essence(mediaType) == "application/*"
+}
+
+func isText(mediaType string) bool {
+	mediaType = essence(mediaType)
+	return strings.HasPrefix(mediaType, "text/") || slices.ContainsFunc([]string{"xml", "yaml", "ndjson", "jsonl", "graphql", "sql"},
+		func(suffix string) bool { return strings.HasSuffix(mediaType, suffix) })
+}
+
+// preferred picks the media type that keeps the most structure. A JSON Patch is
+// a list, so it comes first among the kinds of JSON only for a list.
+func preferred(content openapi3.Content, list bool) string {
+	rank := func(mediaType string) int {
+		plain := essence(mediaType)
+		return slices.Index([]bool{
+			plain == jsonMedia,
+			plain == jsonPatchMedia && list,
+			isJSON(plain) && plain != jsonPatchMedia && !strings.Contains(plain, "*"),
+			isJSON(plain),
+			plain == formMedia,
+			plain == multipartMedia,
+			isWild(plain),
+			isText(plain),
+			true,
+		}, true)
+	}
+	return slices.MinFunc(jsonvalue.Keys(content), func(a, b string) int { return rank(a) - rank(b) })
+}

@@ -1,0 +1,214 @@
+package openapi
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/spec/jsonschema"
+	"github.com/joinery-mcp/joinery/spec/schema"
+)
+
+// A direction is the way that values travel, which decides a schema's form.
+type direction int
+
+const (
+	// inbound is an argument: checked as the API describes it, less what the API sets itself.
+	inbound direction = iota
+	// outbound is a reply, which we do not own: only its structure is kept.
+	outbound
+)
+
+// overlap ends the reason for the one weakening that loses nothing an API relies on.
+const overlap = "a oneOf whose branches overlap is an anyOf"
+
+// deepestMerge bounds how often merging copies definitions into one another,
+// which could otherwise double a schema at each level.
+const deepestMerge = 4
+
+// shape returns a new schema: the form that a raw one takes in one direction.
+// within holds, level by level, the definitions being copied around it.
+func (r *reader) shape(raw *schema.Schema, dir direction, within [][]string) *schema.Schema {
+	merged, inlined := r.merge(raw)
+	recurs := func(level []string) bool {
+		return slices.ContainsFunc(level, func(name string) bool { return slices.Contains(inlined, name) })
+	}
+	if inlined == nil {
+		raw = merged
+	} else if len(within) < deepestMerge && !slices.ContainsFunc(within, recurs) {
+		raw, within = merged, append(slices.Clip(within), inlined)
+	}
+	if dir == outbound {
+		raw = structure(raw)
+	}
+	var hidden []string
+	s := raw.Map(func(step schema.Step, child *schema.Schema) *schema.Schema {
+		if step.Keyword == "properties" && r.oneWay(child, dir, 0) {
+			hidden = append(hidden, step.Key)
+			return nil
+		}
+		return r.shape(child, dir, within)
+	})
+	s.ReadOnly, s.WriteOnly = false, false
+	if hidden != nil && len(s.Properties) == 0 && s.AdditionalProperties == nil && dir == inbound {
+		s.AdditionalProperties = schema.False()
+	}
+	if s.Type != nullable && s.Type.Has(schema.Array) && s.Items == nil {
+		s.Items = new(schema.Schema)
+	}
+	if dir == inbound {
+		r.tighten(s, raw, hidden)
+	} else {
+		r.loosen(s)
+	}
+	if s.Ref != "" {
+		s.Ref = r.variant(r.definitions[s.Ref], dir).key
+		r.references = append(r.references, s)
+	}
+	return admitNull(s)
+}
+
+// oneWay reports whether a property never travels in this direction.
+func (r *reader) oneWay(s *schema.Schema, dir direction, depth int) bool {
+	if dir == inbound && s.ReadOnly || dir == outbound && s.WriteOnly {
+		return true
+	}
+	inner := func(part *schema.Schema) bool { return depth < deepestMerge && r.oneWay(part, dir, depth+1) }
+	return s.Ref != "" && inner(r.raw(s.Ref)) || slices.ContainsFunc(s.AllOf, inner)
+}
+
+// tighten finishes an argument's schema.
+func (r *reader) tighten(s, raw *schema.Schema, hidden []string) {
+	s.Required = slices.Compact(slices.Sorted(slices.Values(s.Required)))
+	s.Required = slices.DeleteFunc(s.Required, func(name string) bool { return slices.Contains(hidden, name) })
+	for _, name := range s.Required {
+		// Closing would leave no way to give a required member that is not declared.
+		if len(s.Properties) > 0 && s.Properties[name] == nil && s.AdditionalProperties == nil {
+			s.Properties[name] = new(schema.Schema)
+		}
+	}
+	const unchecked = "the pattern %s is not checked, since Go's regular expressions cannot run it"
+	if written := s.Pattern; jsonschema.SetPattern(s, written) != nil {
+		r.weaken(unchecked, written)
+		s.Description = strings.TrimSpace(s.Description + "\n\nIt must match " + written)
+	}
+	for pattern := range s.PatternProperties {
+		if translated, err := jsonschema.Translate(pattern); err != nil || translated != pattern {
+			r.weaken(unchecked, pattern)
+			s.PatternProperties, s.AdditionalProperties = nil, new(schema.Schema)
+		}
+	}
+	// Branches that only refine, as in "one of these members", overlap on purpose.
+	if slices.ContainsFunc(raw.OneOf, func(branch *schema.Schema) bool { return branch.Type != 0 || branch.Ref != "" || branch.AllOf != nil }) {
+		if !r.disjoint(raw.OneOf) {
+			r.weaken(overlap)
+		}
+		asAnyOf(s)
+	}
+}
+
+func asAnyOf(s *schema.Schema) {
+	if s.AnyOf == nil {
+		s.AnyOf = s.OneOf
+	} else if s.OneOf != nil {
+		s.AllOf = append(s.AllOf, &schema.Schema{AnyOf: s.OneOf})
+	}
+	s.OneOf = nil
+}
+
+// disjoint reports whether it is plain that no value fits two branches.
+func (r *reader) disjoint(branches []*schema.Schema) bool {
+	apart := func(a, b *schema.Schema) bool {
+		return !numeric(cmp.Or(a.Type, schema.Any)).Has(numeric(cmp.Or(b.Type, schema.Any))) ||
+			a.Enum != nil && b.Enum != nil && !slices.ContainsFunc(a.Enum, func(v any) bool { return contains(b.Enum, v) })
+	}
+	// Once objects are closed, a member that only one declares tells them apart too.
+	tells := func(a, b *schema.Schema) bool {
+		return slices.ContainsFunc(a.Required, func(name string) bool {
+			if b.Properties[name] == nil {
+				return len(b.Properties) > 0 && (b.AdditionalProperties == nil || b.AdditionalProperties.Never)
+			}
+			return a.Properties[name] != nil && apart(r.resolve(a.Properties[name]), r.resolve(b.Properties[name]))
+		})
+	}
+	var earlier []*schema.Schema
+	for _, branch := range branches {
+		a := r.resolve(branch)
+		if slices.ContainsFunc(earlier, func(b *schema.Schema) bool { return !apart(a, b) && !tells(a, b) && !tells(b, a) }) {
+			return false
+		}
+		earlier = append(earlier, a)
+	}
+	return true
+}
+
+// structure returns what a reply's schema says of its structure. APIs drift from
+// their bounds, formats and required members, and a reply is worth having anyway.
+func structure(raw *schema.Schema) *schema.Schema {
+	s := &schema.Schema{
+		Ref: raw.Ref, Type: raw.Type, Enum: raw.Enum, ContentEncoding: raw.ContentEncoding,
+		Title: raw.Title, Description: raw.Description, Deprecated: raw.Deprecated, Examples: raw.Examples,
+		Properties: raw.Properties, AllOf: raw.AllOf, AnyOf: raw.AnyOf, OneOf: raw.OneOf,
+	}
+	if raw.PrefixItems == nil {
+		s.Items = raw.Items
+	}
+	if raw.Format == "int64" || raw.Format == "uint64" {
+		s.Format = raw.Format
+	}
+	if open := cmp.Or(raw.AdditionalProperties, raw.UnevaluatedProperties); raw.PatternProperties != nil || raw.If != nil || raw.DependentSchemas != nil {
+		s.AdditionalProperties = new(schema.Schema)
+	} else if open != nil && !open.Never {
+		s.AdditionalProperties = open
+	}
+	return s
+}
+
+// loosen finishes a reply's schema. An enum's members become examples, since
+// APIs add to them.
+func (r *reader) loosen(s *schema.Schema) {
+	const mostExamples = 16
+	if len(s.Enum) == 1 {
+		r.tags[s] = true
+	}
+	if s.Enum != nil && len(s.Enum) <= mostExamples {
+		s.Examples = s.Enum
+	}
+	s.Enum = nil
+	asAnyOf(s)
+	if slices.ContainsFunc(s.AnyOf, func(branch *schema.Schema) bool { return branch.Type == 0 && onlyAnnotates(branch) }) {
+		s.AnyOf = nil
+	}
+	if s.AllOf = slices.DeleteFunc(s.AllOf, (*schema.Schema).IsTrue); len(s.AllOf) == 0 {
+		s.AllOf = nil
+	}
+	if len(s.AnyOf) > 1 {
+		r.unions = append(r.unions, s.AnyOf)
+	}
+}
+
+// admitNull lets null past every keyword of a schema whose type has it.
+func admitNull(s *schema.Schema) *schema.Schema {
+	if !s.Type.Has(schema.Null) || s.Type == schema.Null {
+		return s
+	}
+	null := &schema.Schema{Type: schema.Null}
+	if s.Type == nullable {
+		s.Type = 0
+	}
+	if s.Ref != "" || s.AllOf != nil || s.OneOf != nil {
+		union := &schema.Schema{AnyOf: []*schema.Schema{s, null}}
+		annotate(union, s)
+		types := s.Type &^ schema.Null
+		*s = *constraints(s)
+		s.Type = types
+		return union
+	}
+	if s.Enum != nil && !slices.Contains(s.Enum, nil) {
+		s.Enum = append(slices.Clip(s.Enum), nil)
+	}
+	if s.AnyOf != nil && !slices.ContainsFunc(s.AnyOf, func(branch *schema.Schema) bool { return branch.Type.Has(schema.Null) }) {
+		s.AnyOf = append(s.AnyOf, null)
+	}
+	return s
+}
