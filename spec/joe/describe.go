@@ -6,41 +6,30 @@ import (
 
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/resource"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
-// A View is what one caller may know of an itemtype's fields, by dotted path.
-type View interface {
-	Hidden(path string) bool
-	Locked(path string) bool
-}
-
-// Describe is the way back from a resource to a summary, for one caller. The
-// fields that the server owns are left out, since every record has them.
-func Describe(r *spec.Resource, view View) *Summary {
-	visible := func(paths []string) []string { return slices.DeleteFunc(slices.Clone(paths), view.Hidden) }
+// Describe is the way back from a resource to a summary. The fields
+// that the server owns are left out, since every record has them.
+func Describe(r *spec.Resource) *Summary {
 	s := &Summary{
 		Name:             r.Name,
 		Description:      r.Description,
-		SearchableFields: visible(r.Searchable),
-		AllowedSorts:     visible(r.Sorts),
+		LabelField:       r.Label,
+		SearchableFields: r.Searchable,
+		AllowedSorts:     r.Sorts,
 		Fields:           []Field{},
 	}
-	if !view.Hidden(r.Label) {
-		s.LabelField = r.Label
-	}
-	if field, descending := strings.CutPrefix(r.Sort, "-"); field != "" && !view.Hidden(field) {
+	if field, descending := strings.CutPrefix(r.Sort, "-"); field != "" {
 		if s.DefaultSort = (Sort{field, "asc"}); descending {
 			s.DefaultSort.Dir = "desc"
 		}
 	}
 	root := r.Schema.Resolve(r.Defs)
 	s.Open = root.AdditionalProperties != nil && !root.Closed()
-	s.describe(root, "", r, view)
+	s.describe(root, "", r)
 	for _, ref := range r.References {
-		if view.Hidden(ref.Field) {
-			continue
-		}
 		out := Relationship{ref.Field, strings.Join(ref.Targets, "|"), "one"}
 		if ref.Many {
 			out.Cardinality = "many"
@@ -53,16 +42,13 @@ func Describe(r *spec.Resource, view View) *Summary {
 	return s
 }
 
-func (s *Summary) describe(object *schema.Schema, prefix string, r *spec.Resource, view View) {
+func (s *Summary) describe(object *schema.Schema, prefix string, r *spec.Resource) {
 	for _, name := range jsonvalue.Keys(object.Properties) {
-		if view.Hidden(prefix + name) {
-			continue
-		}
 		declared := object.Properties[name]
 		value := declared.Resolve(r.Defs)
 		f := Field{
 			Name: prefix + name, Type: typeAny, Display: declared.Title, Comment: declared.Description,
-			Required: slices.Contains(object.Required, name), ReadOnly: view.Locked(prefix + name),
+			Required: slices.Contains(object.Required, name), ReadOnly: resource.Within(prefix+name, r.ReadOnly...),
 		}
 		if f.IsArray = value.Type&^schema.Null == schema.Array; f.IsArray {
 			if declared = value.Items; declared == nil {
@@ -80,7 +66,7 @@ func (s *Summary) describe(object *schema.Schema, prefix string, r *spec.Resourc
 		s.Fields = append(s.Fields, f)
 		// A named definition may contain itself.
 		if declared.Ref == "" {
-			s.describe(value, f.Name+".", r, view)
+			s.describe(value, f.Name+".", r)
 		}
 	}
 }
