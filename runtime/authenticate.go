@@ -1,0 +1,60 @@
+package runtime
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// Anonymous gives every caller on this machine the roles and tenant of id, and
+// no user. It refuses what came over the network or through a proxy.
+func Anonymous(id Identity) Authenticator {
+	id.User = ""
+	return func(r *http.Request) (Identity, error) {
+		if !IsLoopback(r.RemoteAddr) || !IsLoopback(r.Host) || r.Header.Get("Forwarded") != "" || r.Header.Get("X-Forwarded-For") != "" {
+			return Identity{}, ErrUnauthenticated
+		}
+		return id, nil
+	}
+}
+
+// Cached remembers up to size of a's identities for ttl. The cache key is the
+// named headers, and a is shown nothing else of the request, so a remembered
+// identity cannot depend on anything that has changed. Refusals are not kept.
+func (a Authenticator) Cached(size int, ttl time.Duration, headers ...string) Authenticator {
+	type entry struct {
+		id      Identity
+		expires time.Time
+	}
+	var mu sync.Mutex
+	entries := map[[sha256.Size]byte]entry{}
+	return func(r *http.Request) (Identity, error) {
+		shown := http.Header{}
+		for _, name := range headers {
+			shown[http.CanonicalHeaderKey(name)] = r.Header.Values(name)
+		}
+		key := sha256.Sum256(fmt.Appendf(nil, "%q", shown))
+		mu.Lock()
+		kept := entries[key]
+		mu.Unlock()
+		if time.Now().Before(kept.expires) {
+			return kept.id, nil
+		}
+		id, err := a((&http.Request{Header: shown}).WithContext(r.Context()))
+		if err != nil {
+			return Identity{}, err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		entries[key] = entry{id, time.Now().Add(ttl)}
+		for other := range entries { // evicts at random
+			if len(entries) <= size {
+				break
+			}
+			delete(entries, other)
+		}
+		return id, nil
+	}
+}

@@ -1,0 +1,144 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/runtime/finder"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/advertise"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+)
+
+var searchTools = spec.SearchTools()
+
+// searchTool returns the search tool of that name, if the endpoint lists them.
+func (e *endpoint) searchTool(name string) *spec.Tool {
+	if i := slices.IndexFunc(searchTools, func(t *spec.Tool) bool { return t.Name == name }); i >= 0 && e.Listing == spec.ListSearch {
+		return searchTools[i]
+	}
+	return nil
+}
+
+// search answers a search tool. Any caller may use them: each authorises the
+// tools that it finds, describes or calls.
+func (e *endpoint) search(ctx context.Context, c *Caller, tool *spec.Tool, args map[string]any) (any, error) {
+	if err := c.checkInput(c.view.tool(tool), args); err != nil {
+		return nil, err
+	}
+	if tool.Name == spec.FindTools {
+		return e.findTools(ctx, c, args)
+	}
+	name, _ := args["name"].(string)
+	inner, err := e.contractOf(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if inner == nil {
+		return nil, Errorf(NotFound, "%s", e.unknownTool(ctx, c, name))
+	}
+	switch {
+	case tool.Name == spec.DescribeTool:
+		path, _ := args["path"].(string)
+		return describe(ctx, c, inner, path)
+	case tool.Name == spec.CallReadTool && inner.Effect != spec.Read:
+		c.toolName = inner.Name
+		return nil, Errorf(Forbidden, "%s writes; call it through %s", inner.Name, spec.CallWriteTool)
+	}
+	arguments, ok := args["arguments"].(map[string]any)
+	if !ok {
+		arguments = map[string]any{}
+	}
+	return c.authorised(ctx, inner, arguments)
+}
+
+// toolIndex is the index for one state of the live tools.
+type toolIndex struct {
+	*finder.Index
+	live *LiveTools
+}
+
+func (e *endpoint) findTools(ctx context.Context, c *Caller, args map[string]any) (any, error) {
+	const summaryLength = 300
+	request := struct {
+		Query string `json:"query"`
+		Limit int    `json:"limit"`
+	}{Limit: 10}
+	if err := jsonvalue.Into(args, &request); err != nil {
+		return nil, err
+	}
+	e.server.liveTools(ctx)
+	index := e.index.Load()
+	if live := e.server.live.Load(); index == nil || index.live != live {
+		tools, err := e.all(ctx)
+		if err != nil {
+			return nil, err
+		}
+		index = &toolIndex{finder.New(tools), live}
+		e.index.Store(index)
+	}
+	found := []any{}
+	for _, tool := range index.Search(request.Query, request.Limit, func(t *spec.Tool) bool { return c.mayUse(ctx, t) == nil }) {
+		found = append(found, map[string]any{"name": tool.Name, "description": clip(tool.Description, summaryLength)})
+	}
+	return map[string]any{"tools": found}, nil
+}
+
+// describe keeps each schema small enough for a model's context, and the whole
+// within the result limit.
+func describe(ctx context.Context, c *Caller, tool *spec.Tool, path string) (any, error) {
+	if err := c.mayUse(ctx, tool); err != nil {
+		return nil, err
+	}
+	t := c.view.tool(tool)
+	budget := min(c.Limits.ResultBytes/2, 32<<10)
+	result := struct {
+		Name        string           `json:"name"`
+		Description string           `json:"description"`
+		Annotations spec.Annotations `json:"annotations"`
+		CallWith    string           `json:"callWith"`
+		Input       json.RawMessage  `json:"inputSchema,omitempty"`
+		Output      json.RawMessage  `json:"outputSchema,omitempty"`
+		Part        json.RawMessage  `json:"schema,omitempty"`
+		Cut         bool             `json:"cut,omitempty"`
+	}{Name: t.Name, Description: clip(t.Description, budget/8), Annotations: t.Annotations, CallWith: spec.CallWriteTool}
+	if t.Effect == spec.Read {
+		result.CallWith = spec.CallReadTool
+	}
+	var err error
+	if path != "" {
+		result.Part, result.Cut, err = t.part(path, budget)
+		return result, err
+	}
+	if result.Input, result.Cut, err = advertise.Within(t.Input, t.defs, budget); err != nil {
+		return nil, err
+	}
+	var cut bool
+	result.Output, cut, err = advertise.Within(t.Output, t.defs, budget/4)
+	result.Cut = result.Cut || cut
+	return result, err
+}
+
+func (t *viewed) part(path string, budget int) (json.RawMessage, bool, error) {
+	steps := strings.Split(path, ".")
+	if side := map[string]func() (*checker, error){"input": t.input, "output": t.output}[steps[0]]; side != nil {
+		compiled, err := side()
+		if err != nil {
+			return nil, false, err
+		}
+		if part := compiled.At(steps[1:]); part != nil {
+			return advertise.Within(part, t.defs, budget)
+		}
+	}
+	return nil, false, Errorf(InvalidArguments, "the tool has no such part").At("path", `must be "input" or "output", then property names, joined by dots`)
+}
+
+// clip shortens text to about limit bytes.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}

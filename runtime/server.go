@@ -1,0 +1,193 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/schema"
+	"github.com/joinery-mcp/joinery/spec/suggest"
+)
+
+// A Server answers MCP for one set of contracts. It is an http.Handler.
+type Server struct {
+	config    Config
+	contract  *spec.Server
+	public    *url.URL
+	endpoints []*endpoint
+
+	// names lists the tools of the contracts and those added from Go, and known
+	// is their set.
+	names     []string
+	known     map[string]bool
+	added     map[string]*spec.Tool
+	live      atomic.Pointer[LiveTools]
+	resources map[string]*spec.Resource
+	roles     map[string]bool
+	views     memo[string, *view]
+
+	rates    rates
+	sessions sessions
+	// draining ends when Drain is called.
+	draining context.Context
+	drain    context.CancelFunc
+}
+
+// New checks the config and builds a server. Contracts are read and compiled on
+// first use.
+func New(config *Config) (*Server, error) {
+	if config.Authenticate == nil {
+		return nil, errors.New("the server has no authenticator; set Config.Authenticate")
+	}
+	contract, err := config.Contracts.Server()
+	if err != nil {
+		return nil, err
+	}
+	resources, err := config.Contracts.Resources()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{
+		config: *config, contract: contract, names: config.Contracts.ToolNames(),
+		known: map[string]bool{}, added: map[string]*spec.Tool{}, resources: map[string]*spec.Resource{}, roles: map[string]bool{},
+	}
+	s.draining, s.drain = context.WithCancel(context.Background())
+	for _, r := range resources {
+		s.resources[r.Name] = r
+	}
+	for _, role := range config.Policy.RoleNames() {
+		s.roles[role] = true
+	}
+	if err := errors.Join(errors.Join(config.errs...), config.Limits.check(), s.registerTools(), s.parsePublicURL()); err != nil {
+		return nil, err
+	}
+	var diags spec.Diagnostics
+	if config.Policy.CheckTools(s.names, config.Discover != nil, &diags); diags.Err() != nil {
+		return nil, diags.Err()
+	}
+	for _, e := range contract.Endpoints {
+		s.endpoints = append(s.endpoints, s.newEndpoint(e))
+	}
+	return s, nil
+}
+
+func (s *Server) registerTools() error {
+	var errs []error
+	for _, tool := range s.config.added {
+		if slices.Contains(s.names, tool.Name) {
+			errs = append(errs, fmt.Errorf("tool %q is added twice; give one another name", tool.Name))
+		}
+		s.names, s.added[tool.Name] = append(s.names, tool.Name), tool
+	}
+	slices.Sort(s.names)
+	for _, name := range s.names {
+		s.known[name] = true
+	}
+	for _, name := range jsonvalue.Keys(s.config.handlers) {
+		if !s.known[name] {
+			errs = append(errs, fmt.Errorf("there is no tool %q to handle; %s", name, suggest.Hint(name, s.names)))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Server) parsePublicURL() (err error) {
+	if s.config.PublicURL == "" {
+		return nil
+	}
+	s.public, err = url.Parse(s.config.PublicURL)
+	if err != nil || s.public.Host == "" || s.public.Scheme != "http" && s.public.Scheme != "https" {
+		return errors.New("the public URL is not of the form https://host")
+	}
+	return nil
+}
+
+// Info returns what contracts/server.json holds, which the caller must not change.
+func (s *Server) Info() *spec.Server { return s.contract }
+
+// Paths lists the endpoints' URL paths. The first is the main one.
+func (s *Server) Paths() []string {
+	paths := make([]string, len(s.endpoints))
+	for i, e := range s.endpoints {
+		paths[i] = e.Path
+	}
+	return paths
+}
+
+// A Usable is a tool as one identity meets it. Defs resolves its references.
+type Usable struct {
+	*spec.Tool
+	Defs schema.Lookup
+}
+
+// Tools returns the tools that id may use on any endpoint, narrowed to its view.
+func (s *Server) Tools(ctx context.Context, id Identity) ([]Usable, error) {
+	ctx = s.As(ctx, id)
+	all := &endpoint{server: s}
+	usable, err := all.usable(ctx, CallerFrom(ctx))
+	tools := make([]Usable, len(usable))
+	for i, tool := range usable {
+		t := CallerFrom(ctx).view.tool(tool)
+		tools[i] = Usable{t.Tool, t.defs}
+	}
+	return tools, err
+}
+
+// Run serves the main endpoint to one client, as id, until either side ends:
+// over stdio with &mcp.StdioTransport{}.
+func (s *Server) Run(ctx context.Context, transport mcp.Transport, id Identity) error {
+	return s.endpoints[0].sdk.Run(context.WithValue(ctx, originKey{}, &origin{id: id, refresh: true}), transport)
+}
+
+// ToolsChanged tells the clients of a stateful server to list its tools again,
+// as after a change in what Config.Decide answers.
+func (s *Server) ToolsChanged() {
+	for _, e := range s.endpoints {
+		// The SDK sends the notice when a tool is added. Its own list is never served.
+		e.sdk.AddTool(&mcp.Tool{Name: "changed", InputSchema: map[string]any{"type": "object"}}, nil)
+	}
+}
+
+// Drain ends open streams, so that an http.Server can shut down once the calls
+// in flight have finished.
+func (s *Server) Drain() { s.drain() }
+
+// contractOf returns a tool of the contracts, one added from Go or a live one,
+// or nil.
+func (s *Server) contractOf(ctx context.Context, name string) (*spec.Tool, error) {
+	if s.known[name] {
+		if tool := s.added[name]; tool != nil {
+			return tool, nil
+		}
+		return s.config.Contracts.Tool(name)
+	}
+	for _, tool := range s.liveTools(ctx) {
+		if tool.Name == name {
+			return tool, nil
+		}
+	}
+	return nil, nil
+}
+
+// liveTools keeps the last good answer when Discover fails.
+func (s *Server) liveTools(ctx context.Context) []*spec.Tool {
+	if s.config.Discover == nil {
+		return nil
+	}
+	live, err := s.config.Discover(ctx)
+	if err != nil {
+		s.config.Logger.WarnContext(ctx, "cannot read the live tools", "error", redact(err.Error()))
+		live = s.live.Load()
+	} else if old := s.live.Swap(live); old != nil && old != live {
+		s.ToolsChanged()
+	}
+	return slices.DeleteFunc(slices.Clone(cmp.Or(live, new(LiveTools)).Tools), func(t *spec.Tool) bool { return s.known[t.Name] })
+}

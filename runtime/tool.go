@@ -1,0 +1,93 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+)
+
+// A Handler answers one tool.
+type Handler[In, Out any] func(context.Context, In) (Out, error)
+
+// A Tool is the typed name of one contract. Generated code declares one per tool.
+type Tool[In, Out any] struct{ Name string }
+
+// Handle gives the tool its handler, in place of any built-in one.
+func (t Tool[In, Out]) Handle(h Handler[In, Out]) Option {
+	return customize(t.Name, func(c *customized) { c.handler = untyped(h) })
+}
+
+// Wrap runs w around the tool's handler, which w calls as next.
+func (t Tool[In, Out]) Wrap(w func(ctx context.Context, in In, next Handler[In, Out]) (Out, error)) Option {
+	return wrap(t.Name, func(next rawHandler) rawHandler {
+		return untyped(func(ctx context.Context, in In) (Out, error) {
+			return w(ctx, in, func(ctx context.Context, in In) (out Out, err error) {
+				return out, callInner(ctx, t.Name, next, in, &out)
+			})
+		})
+	})
+}
+
+// Guard adds checks that run after validation and before the handler.
+func (t Tool[In, Out]) Guard(guards ...Guard) Option { return guard(t.Name, guards) }
+
+// Call runs the tool from inside another handler, as the same caller. The outer
+// tool's permission stands in for this one's; validation, guards and the
+// caller's rules on records still apply.
+func (t Tool[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
+	return out, callInner(ctx, t.Name, nil, in, &out)
+}
+
+// rawHandler is a handler on open JSON. The arguments are valid.
+type rawHandler func(ctx context.Context, args map[string]any) (any, error)
+
+// customized is what options have done to one tool.
+type customized struct {
+	handler rawHandler
+	wraps   []func(rawHandler) rawHandler
+	guards  []Guard
+}
+
+func customize(name string, change func(*customized)) Option {
+	return func(c *Config) {
+		if c.handlers[name] == nil {
+			c.handlers[name] = new(customized)
+		}
+		change(c.handlers[name])
+	}
+}
+
+func wrap(name string, w func(rawHandler) rawHandler) Option {
+	return customize(name, func(c *customized) { c.wraps = append(c.wraps, w) })
+}
+
+func guard(name string, guards []Guard) Option {
+	return customize(name, func(c *customized) { c.guards = append(c.guards, guards...) })
+}
+
+// untyped is the one adapter between typed handlers and open JSON.
+func untyped[In, Out any](h Handler[In, Out]) rawHandler {
+	return func(ctx context.Context, args map[string]any) (any, error) {
+		var in In
+		if err := decodeArguments(args, &in); err != nil {
+			return nil, err
+		}
+		out, err := h(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		return jsonvalue.From(out)
+	}
+}
+
+// decodeArguments can fail on valid arguments only where a contract admits an
+// integer that its Go type cannot hold.
+func decodeArguments(args map[string]any, in any) error {
+	err := jsonvalue.Into(args, in)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return Errorf(InvalidArguments, "an argument is out of range").At(mismatch.Field, "does not fit in %s", mismatch.Type.Kind())
+	}
+	return err
+}
