@@ -67,11 +67,12 @@ func (c *Caller) audit(ctx context.Context, outcome Code) {
 	wanted := entry.Outcome == Forbidden || c.writes() && (!c.committed || outcome != OK)
 	c.mu.Unlock()
 	if wanted {
-		c.server.record(ctx, entry)
+		c.server.Record(ctx, entry)
 	}
 }
 
-func (s *Server) record(ctx context.Context, e AuditEntry) {
+// Record adds an entry to the audit trail, or to the log if the trail refuses it.
+func (s *Server) Record(ctx context.Context, e AuditEntry) {
 	const patience = 5 * time.Second
 	if s.config.Audit != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)

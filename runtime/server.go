@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/schema"
 	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
@@ -122,23 +122,24 @@ func (s *Server) Paths() []string {
 	return paths
 }
 
-// A Usable is a tool as one identity meets it. Defs resolves its references.
-type Usable struct {
-	*spec.Tool
-	Defs schema.Lookup
+// Tools returns the contracts of the tools that id may use on any endpoint.
+// Their schemas are not narrowed: Describe gives what id may see of one.
+func (s *Server) Tools(ctx context.Context, id Identity) ([]*spec.Tool, error) {
+	ctx = s.As(ctx, id)
+	return (&endpoint{server: s}).usable(ctx, CallerFrom(ctx))
 }
 
-// Tools returns the tools that id may use on any endpoint, narrowed to its view.
-func (s *Server) Tools(ctx context.Context, id Identity) ([]Usable, error) {
+// Describe returns a tool's entry in tools/list, as id meets it.
+func (s *Server) Describe(ctx context.Context, id Identity, name string) (json.RawMessage, error) {
 	ctx = s.As(ctx, id)
-	all := &endpoint{server: s}
-	usable, err := all.usable(ctx, CallerFrom(ctx))
-	tools := make([]Usable, len(usable))
-	for i, tool := range usable {
-		t := CallerFrom(ctx).view.tool(tool)
-		tools[i] = Usable{t.Tool, t.defs}
+	tool, err := s.contractOf(ctx, name)
+	if tool == nil {
+		return nil, cmp.Or[error](err, Errorf(NotFound, "there is no such tool"))
 	}
-	return tools, err
+	if err := CallerFrom(ctx).mayUse(ctx, tool); err != nil {
+		return nil, err
+	}
+	return CallerFrom(ctx).view.tool(tool).listed()
 }
 
 // Run serves the main endpoint to one client, as id, until either side ends:

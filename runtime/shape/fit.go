@@ -61,11 +61,13 @@ func (f *fitter) value(sh *Shape, v any, path []string) any {
 		}
 		for name, value := range v {
 			member, _ := in.member(name)
-			if f.foreign && member != nil && (member.types == 0 ||
-				value == nil && !member.types.Has(schema.Null) && !slices.Contains(in.required, name)) {
+			switch mends := f.foreign && member != nil; {
+			case mends && value == nil && !member.types.Has(schema.Null) && !slices.Contains(in.required, name):
+				delete(v, name) // null spells absent, so nothing is lost
+			case mends && member.types == 0:
 				delete(v, name)
 				f.leave(append(path, name))
-			} else {
+			default:
 				v[name] = f.value(member, value, append(path, name))
 			}
 		}
