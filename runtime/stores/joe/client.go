@@ -1,0 +1,197 @@
+package joe
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+)
+
+type object = map[string]any
+
+// A Credential is one person's way into JOE: an agent token for /mcp/v2, or else
+// a name and a password for the legacy route.
+type Credential struct {
+	Token    string `json:"token,omitempty"`
+	User     string `json:"user,omitempty"`
+	Password string `json:"password,omitempty"`
+}
+
+// The variables that hold the credential of a person at a terminal.
+const (
+	TokenVariable    = "JOINERY_JOE_TOKEN"
+	UserVariable     = "JOINERY_JOE_USER"
+	PasswordVariable = "JOINERY_JOE_PASSWORD"
+)
+
+// FromEnvironment reads those variables. The token outranks the password.
+func FromEnvironment() Credential {
+	return Credential{Token: strings.TrimSpace(os.Getenv(TokenVariable)), User: os.Getenv(UserVariable), Password: os.Getenv(PasswordVariable)}
+}
+
+// Advice words a failed call for the person who set those variables.
+func Advice(err error) string {
+	f, ok := errors.AsType[*fault](err)
+	switch {
+	case !ok:
+		return err.Error()
+	case f.problem == rejected || f.problem == noRoute:
+		what, _, _ := strings.Cut(f.Error(), ";")
+		return what + "; check the address, and set " + TokenVariable + " to an agent token or, before JOE 0.11, " + UserVariable + " and " + PasswordVariable
+	case f.problem == unreachable && f.cause != nil:
+		return "JOE cannot be reached (" + f.cause.Error() + "); check the address, and that JOE runs"
+	}
+	return f.Error()
+}
+
+// header returns the value of Authorization, which is empty without a credential.
+func (c Credential) header() string {
+	switch {
+	case c.Token != "":
+		return "Bearer " + c.Token
+	case c.User != "":
+		return "Basic " + base64.StdEncoding.EncodeToString([]byte(c.User+":"+c.Password))
+	}
+	return ""
+}
+
+// Mask takes the credential out of text that JOE sent. A password of a few
+// letters stays, since it would match ordinary words.
+func (c Credential) Mask(text string) string {
+	const shortest = 6
+	_, sent, _ := strings.Cut(c.header(), " ")
+	for _, secret := range []string{sent, c.Password} {
+		if len(secret) >= shortest {
+			text = strings.ReplaceAll(text, secret, "[hidden]")
+		}
+	}
+	return text
+}
+
+// A Client calls JOE as one person. Its errors are a *runtime.Error, or that of
+// a context which ended.
+type Client struct {
+	Credential
+	instance *Instance
+}
+
+// As returns the client for one person.
+func (in *Instance) As(credential Credential) Client { return Client{credential, in} }
+
+// Route names the route that the client calls.
+func (c Client) Route() string {
+	if c.Token != "" {
+		return routeV2
+	}
+	return routeLegacy
+}
+
+// Forward runs any tool, for as long as ctx lasts, and returns its result as
+// open JSON. If the tool writes and gives no answer, the outcome is unknown.
+func (c Client) Forward(ctx context.Context, tool string, args map[string]any, writes bool) (any, error) {
+	result, f := c.send(ctx, tool, args)
+	if f == nil {
+		return result, nil
+	}
+	if err := c.explain(ctx, tool, f); !writes || !mayHaveRun(f) {
+		return nil, err
+	}
+	return nil, outcomeUnknown(f, "JOE may or may not have run %s, since it gave no usable answer; see what it did before you call it again", tool)
+}
+
+// call runs one of JOE's own tools under the instance's time limit.
+func (c Client) call(ctx context.Context, tool string, args object) (any, error) {
+	return c.timed(ctx, tool, func(ctx context.Context) (any, *fault) { return c.send(ctx, tool, args) })
+}
+
+func (c Client) timed(ctx context.Context, tool string, ask func(context.Context) (any, *fault)) (any, error) {
+	limit := c.instance.Timeout
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, &fault{problem: slow, detail: limit.String()})
+	defer cancel()
+	result, f := ask(ctx)
+	if f != nil {
+		return nil, c.explain(ctx, tool, f)
+	}
+	return result, nil
+}
+
+func (c Client) send(ctx context.Context, tool string, args object) (any, *fault) {
+	if args == nil {
+		args = object{}
+	}
+	if c.Token != "" {
+		return c.callV2(ctx, tool, args)
+	}
+	return c.callLegacy(ctx, tool, args)
+}
+
+// explain completes a fault, or blames the context that cut the call short.
+func (c Client) explain(ctx context.Context, tool string, f *fault) error {
+	if ctx.Err() != nil {
+		timeout, ok := errors.AsType[*fault](context.Cause(ctx))
+		if !ok {
+			return ctx.Err()
+		}
+		f.unsent = f.unsent || f.problem == unreachable
+		f.problem, f.detail = timeout.problem, timeout.detail
+	}
+	if f.route == "" {
+		f.route = c.Route()
+	}
+	f.tool, f.detail = tool, clip(c.Mask(f.detail))
+	return f.public()
+}
+
+func (c Client) callLegacy(ctx context.Context, tool string, args object) (any, *fault) {
+	body, err := jsonvalue.Encode(object{"jsonrpc": "2.0", "id": 1, "method": tool, "params": args})
+	if err != nil {
+		return nil, &fault{problem: misshapen, detail: err.Error(), unsent: true}
+	}
+	reply, status, f := c.fetch(ctx, http.MethodPost, routeLegacy, body)
+	if f != nil {
+		return nil, f
+	}
+	members, _ := reply.(object)
+	if failure, ok := members["error"].(object); ok {
+		return nil, &fault{problem: refused, status: status, detail: text(failure["message"])}
+	}
+	if result, ok := members["result"]; status == http.StatusOK && (ok || members["jsonrpc"] != nil && members["error"] == nil) {
+		return result, nil
+	}
+	return nil, &fault{problem: problemOfStatus(status), status: status, detail: "other JSON"}
+}
+
+// fetch returns the JSON that a route answers with.
+func (c Client) fetch(ctx context.Context, method, route string, body []byte) (reply any, status int, f *fault) {
+	request, err := http.NewRequestWithContext(ctx, method, c.instance.url+route, bytes.NewReader(body))
+	if err != nil {
+		return nil, 0, &fault{problem: unreachable, cause: err}
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json")
+	if header := c.header(); header != "" {
+		request.Header.Set("Authorization", header)
+	}
+	response, err := c.instance.exchange(request)
+	if errors.As(err, &f) {
+		f.route = route
+		return nil, 0, f
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
+	if err == nil {
+		reply, err = jsonvalue.Decode(data)
+	}
+	if err != nil {
+		return nil, 0, &fault{problem: problemOfStatus(response.StatusCode), route: route, status: response.StatusCode, detail: "broken JSON"}
+	}
+	return reply, response.StatusCode, nil
+}
+
+func text(v any) string { s, _ := v.(string); return s }

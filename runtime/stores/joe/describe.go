@@ -1,0 +1,120 @@
+package joe
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/joinery-mcp/joinery/spec"
+	joespec "github.com/joinery-mcp/joinery/spec/joe"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/source"
+)
+
+// SchemaNames lists the itemtypes, sorted. It assumes a list, bare or wrapped.
+func (c Client) SchemaNames(ctx context.Context) ([]string, error) {
+	reply, err := c.call(ctx, "listSchemas", nil)
+	if err != nil {
+		return nil, err
+	}
+	list, _ := unwrap(reply, "schemas", "names", "items").([]any)
+	var names []string
+	for _, item := range list {
+		names = append(names, text(unwrap(item, "name")))
+	}
+	if slices.Sort(names); len(names) == 0 || names[0] == "" {
+		return nil, unexpected("listSchemas", "it is not a list of names")
+	}
+	return slices.Compact(names), nil
+}
+
+// Summaries returns the summary of each itemtype by its name. That of a schema
+// which cannot be read is nil, and diags says why.
+func (c Client) Summaries(ctx context.Context, diags *spec.Diagnostics) (map[string]*joespec.Summary, error) {
+	names, err := c.SchemaNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defined, err := c.definitions(ctx, names, true)
+	if err != nil {
+		return nil, err
+	}
+	if len(defined) == 0 {
+		return nil, unexpected("getSchemas", "it is neither a map nor a list of the schemas that listSchemas names")
+	}
+	// A schema without a summary still has its raw fields.
+	bare := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return defined[name] != nil && !defined[name].Is(source.Null) })
+	if len(bare) > 0 {
+		full, err := c.definitions(ctx, bare, false)
+		if err != nil && problemIn(err) != refused {
+			return nil, err
+		}
+		for name, node := range full {
+			defined[name] = node
+		}
+	}
+	summaries := map[string]*joespec.Summary{}
+	for _, name := range names {
+		if summaries[name] = nil; defined[name] == nil {
+			diags.Errorf(spec.Pos{File: "getSchemas"}, "JOE_SCHEMA_ERROR", "JOE lists the schema %q but does not describe it; mend it there", name)
+			continue
+		}
+		summaries[name] = joespec.Definition{Name: name, Node: defined[name]}.Summary(diags)
+	}
+	return summaries, nil
+}
+
+func (c Client) definitions(ctx context.Context, names []string, summaryOnly bool) (map[string]*source.Node, error) {
+	reply, err := c.call(ctx, "getSchemas", object{"names": names, "summaryOnly": summaryOnly})
+	if err != nil {
+		return nil, err
+	}
+	// What is wrong with the envelope shows as schemas that are missing.
+	var ignored spec.Diagnostics
+	defined := map[string]*source.Node{}
+	for _, def := range joespec.Definitions(parse("getSchemas", unwrap(reply), &ignored), &ignored) {
+		if slices.Contains(names, def.Name) {
+			defined[def.Name] = def.Node
+		}
+	}
+	return defined, nil
+}
+
+// Apps returns the instance's apps by name, as open JSON.
+func (c Client) Apps(ctx context.Context) (map[string]any, error) {
+	reply, err := c.call(ctx, "listApps", nil)
+	if err != nil {
+		return nil, err
+	}
+	return joespec.Apps(parse("listApps", unwrap(reply), new(spec.Diagnostics))), nil
+}
+
+// Manifest reads the instance's tools: from tools/list with a token, and
+// otherwise from the well-known manifest.
+func (c Client) Manifest(ctx context.Context, diags *spec.Diagnostics) (*joespec.Manifest, error) {
+	const what = "a request for its tools"
+	reply, err := c.timed(ctx, what, func(ctx context.Context) (any, *fault) {
+		if c.Token != "" {
+			return c.listTools(ctx)
+		}
+		reply, status, f := c.fetch(ctx, http.MethodGet, routeManifest, nil)
+		if f == nil && status != http.StatusOK {
+			f = &fault{problem: problemOfStatus(status), route: routeManifest, status: status, detail: "other JSON"}
+		}
+		return reply, f
+	})
+	if err != nil {
+		return nil, err
+	}
+	manifest := joespec.ReadManifest(parse("manifest", reply, diags), diags)
+	if manifest == nil {
+		return nil, unexpected(what, "it has none of the three layouts of a manifest")
+	}
+	return manifest, nil
+}
+
+// parse hands a reply to the readers of JOE's files.
+func parse(name string, reply any, diags *spec.Diagnostics) *source.Node {
+	data, _ := jsonvalue.Encode(reply) // it was decoded from JSON
+	return source.Parse(name+".json", data, diags)
+}
