@@ -28,5 +28,8 @@ type DB interface {
 	State() State
 	// Ping fails while the store cannot take writes.
 	Ping(ctx context.Context) error
+	// Snapshot runs read with a context in which every read sees the same moment.
+	// The context serves one goroutine, and no writes.
+	Snapshot(ctx context.Context, read func(context.Context) error) error
 	Close() error
 }

@@ -154,8 +154,8 @@ func (c counts) tier(words int) Tier {
 // A Hit is a record that matches a search.
 type Hit[R any] struct {
 	Record R
+	ID     string
 	Match
-	id any
 }
 
 // Rank returns the records that match, best first and then by id. Those that
@@ -166,10 +166,16 @@ func Rank[R any](s *Search, records []R, read func(R) (map[string]any, []Field))
 	for _, r := range records {
 		fields, searched := read(r)
 		if m := s.Match(fields, searched); m.Score > 0 {
-			hits = append(hits, Hit[R]{r, m, fields[ID.Path]})
+			id, _ := fields[ID.Path].(string)
+			hits = append(hits, Hit[R]{r, id, m})
 		}
 	}
-	slices.SortFunc(hits, func(a, b Hit[R]) int { return cmp.Or(cmp.Compare(b.Score, a.Score), Compare(a.id, b.id)) })
+	return Best(hits)
+}
+
+// Best orders and trims hits as Rank does.
+func Best[R any](hits []Hit[R]) []Hit[R] {
+	slices.SortFunc(hits, func(a, b Hit[R]) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID)) })
 	if partial := slices.IndexFunc(hits, func(h Hit[R]) bool { return h.Tier < Respaced }); partial > 0 {
 		return hits[:partial]
 	}

@@ -1,0 +1,127 @@
+package sqlite
+
+import (
+	"strings"
+
+	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+)
+
+// A clause is a piece of SQL and its arguments. Values are never part of the text.
+type clause struct {
+	text string
+	args []any
+}
+
+func piece(text string, args ...any) clause { return clause{text, args} }
+
+// join puts a separator between the clauses.
+func join(separator string, parts ...clause) clause {
+	var joined clause
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i], joined.args = part.text, append(joined.args, part.args...)
+	}
+	joined.text = strings.Join(texts, separator)
+	return joined
+}
+
+func (c clause) inside(before, after string) clause { return clause{before + c.text + after, c.args} }
+
+// allOf joins conditions. Without any it is true.
+func allOf(conditions ...clause) clause {
+	return join(" AND ", append([]clause{piece("1")}, conditions...)...)
+}
+
+// withKeys selects the id and number of the records with one of the keys.
+func withKeys(field int64, keys []string) clause {
+	if len(keys) == 1 {
+		return piece("SELECT id, n, key FROM keys WHERE field = ? AND key = ?", field, keys[0])
+	}
+	return piece("SELECT id, n, key FROM keys WHERE field = ? AND key IN (SELECT value FROM json_each(?))", field, list(keys))
+}
+
+func inSpan(field int64, span index.Span) clause {
+	if span.Point() {
+		return withKeys(field, []string{span.From})
+	}
+	return piece("SELECT id, n, key FROM keys WHERE field = ? AND key >= ? AND key < ?", field, span.From, span.To)
+}
+
+func ofItemtype(name string, deleted bool) clause {
+	return piece("SELECT id, n, '' AS key FROM records WHERE itemtype = ? AND deleted = ?", name, deleted)
+}
+
+// source selects, perhaps several times, every record for which c holds. exact
+// says that it selects no other. There is none for a negation.
+func source(c index.Cond) (selected clause, exact, ok bool) {
+	var parts []clause
+	exact = true
+	switch c.Op {
+	case query.In:
+		if len(c.Keys) > 0 {
+			parts = append(parts, withKeys(c.Field, c.Keys))
+		}
+		if c.Span != (index.Span{}) {
+			parts = append(parts, inSpan(c.Field, c.Span))
+		}
+	case query.And:
+		for _, arg := range c.Args {
+			if selected, exact, ok = source(arg); ok {
+				return selected, exact && len(c.Args) == 1, true
+			}
+		}
+		return clause{}, false, false
+	case query.Or:
+		for _, arg := range c.Args {
+			part, partExact, ok := source(arg)
+			if !ok {
+				return clause{}, false, false
+			}
+			parts, exact = append(parts, part), exact && partExact
+		}
+	default:
+		return clause{}, false, false
+	}
+	if len(parts) == 0 {
+		return piece("SELECT '' AS id, 0 AS n, '' AS key WHERE 0"), true, true
+	}
+	return join(" UNION ALL ", parts...), exact, true
+}
+
+// probed is how many keys are looked up for each record. With more, it is cheaper
+// to gather the records that have them.
+const probed = 8
+
+// test is the condition c on the record d. Unless exact, it passes over the tests
+// that would gather many records, and so may hold for more.
+func test(c index.Cond, exact bool) clause { return testSigned(c, exact, true) }
+
+func testSigned(c index.Cond, exact, positive bool) clause {
+	if c.Op == query.In {
+		selected, _, _ := source(c)
+		switch {
+		case c.Span == (index.Span{}) && len(c.Keys) <= probed:
+			// EXISTS would become a join, which SQLite runs after it has read the record.
+			return selected.inside("(SELECT 1 FROM (", ") k WHERE k.id = d.id) IS NOT NULL")
+		case exact:
+			return among(selected)
+		}
+		return piece("?", positive)
+	}
+	parts, separator := []clause{piece("0")}, " OR "
+	if c.Op == query.And {
+		parts, separator = []clause{piece("1")}, " AND "
+	}
+	for _, arg := range c.Args {
+		parts = append(parts, testSigned(arg, exact, positive != (c.Op == query.Not)))
+	}
+	if c.Op == query.Not {
+		return join(separator, parts...).inside("NOT (", ")")
+	}
+	return join(separator, parts...).inside("(", ")")
+}
+
+// among is the condition that d is one of the selected records. The plus keeps
+// SQLite from reading by it, out of order.
+func among(selected clause) clause { return selected.inside("+d.n IN (SELECT n FROM (", "))") }

@@ -1,0 +1,202 @@
+package sqlite
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+)
+
+func (s records) Commit(ctx context.Context, change stores.Change) ([]stores.Record, error) {
+	rows, stored, err := index.Encode(change.Writes)
+	if err != nil {
+		return nil, err
+	}
+	err = s.db.write(ctx, func(c *conn) error {
+		for _, r := range change.Unchanged {
+			version, err := c.number("SELECT version FROM records WHERE id = ?", r.ID())
+			if err != nil || index.Version(version) != r.Version {
+				return cmp.Or(err, stores.ErrConflict)
+			}
+		}
+		f := newFiler(c)
+		for i, row := range rows {
+			if err := f.store(row, stored[i]); err != nil {
+				return err
+			}
+		}
+		if err := f.flush(); err != nil {
+			return err
+		}
+		if err := index.Check(c, change.Empty); err != nil {
+			return err
+		}
+		return c.put(change.Entries)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return stored, nil
+}
+
+// several is the key that a record has in a field besides two or more others.
+const several = "*"
+
+type key struct {
+	field   int64
+	key, id string
+	n       int64
+}
+
+func compareKeys(a, b key) int {
+	if a.field != b.field {
+		return cmp.Compare(a.field, b.field)
+	}
+	if c := strings.Compare(a.key, b.key); c != 0 {
+		return c
+	}
+	return strings.Compare(a.id, b.id)
+}
+
+func keysOf(layout index.Layout, id string, n int64, fields map[string]any) []key {
+	var keys []key
+	for _, f := range layout {
+		if !f.Keyed() {
+			continue
+		}
+		texts := f.Keys(fields)
+		if len(texts) > 1 {
+			texts = append(texts, several)
+		}
+		for _, text := range texts {
+			keys = append(keys, key{f.ID, text, id, n})
+		}
+	}
+	return keys
+}
+
+// A filer stores records, and gathers what they add to the indexes, so that a
+// large change writes each index in order.
+type filer struct {
+	c       *conn
+	layouts map[string]index.Layout
+	live    map[string]int64
+	keys    []key
+	// tokens holds the new tokens of records, by number.
+	tokens map[int64][]string
+}
+
+func newFiler(c *conn) *filer {
+	return &filer{c: c, layouts: map[string]index.Layout{}, live: map[string]int64{}, tokens: map[int64][]string{}}
+}
+
+// filed returns a record's keys and tokens, and counts it as coming or going.
+func (f *filer) filed(r stores.Record, n, delta int64) (keys []key, tokens []string, err error) {
+	layout, ok := f.layouts[r.Itemtype()]
+	if !ok {
+		layout, err = f.c.layout(r.Itemtype())
+		f.layouts[r.Itemtype()], f.live[r.Itemtype()] = layout, 0
+	}
+	if query.Deleted(r.Fields) {
+		return nil, nil, err
+	}
+	f.live[r.Itemtype()] += delta
+	return keysOf(layout, r.ID(), n, r.Fields), layout.Tokens(r.Fields), err
+}
+
+func (f *filer) store(row index.Row, r stores.Record) error {
+	if row.Version > 1 {
+		return f.replace(row, r)
+	}
+	added, n, err := f.c.change("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, 1, ?)", row.ID, r.Itemtype(), query.Deleted(r.Fields), row.JSON)
+	if !added {
+		return cmp.Or(err, stores.ErrConflict)
+	}
+	keys, tokens, err := f.filed(r, n, 1)
+	if f.keys = append(f.keys, keys...); len(tokens) > 0 {
+		f.tokens[n] = tokens
+	}
+	return err
+}
+
+func (f *filer) replace(row index.Row, r stores.Record) error {
+	old, err := f.c.one("SELECT "+rowColumns+", n FROM records r WHERE id = ? AND version = ?", row.ID, row.Version-1)
+	if old == nil {
+		return cmp.Or(err, stores.ErrConflict)
+	}
+	n := old.int(3)
+	oldKeys, oldTokens, err := f.filed(indexRow(old).Record(), n, -1)
+	if err != nil {
+		return err
+	}
+	keys, tokens, err := f.filed(r, n, 1)
+	if err != nil {
+		return err
+	}
+	gone := make(map[key]bool, len(oldKeys))
+	for _, k := range oldKeys {
+		gone[k] = true
+	}
+	for _, k := range keys {
+		if !gone[k] {
+			f.keys = append(f.keys, k)
+		}
+		delete(gone, k)
+	}
+	for k := range gone {
+		if err := f.c.exec("DELETE FROM keys WHERE field = ? AND key = ? AND id = ?", k.field, k.key, k.id); err != nil {
+			return err
+		}
+	}
+	if !slices.Equal(oldTokens, tokens) {
+		f.tokens[n] = tokens
+	}
+	return f.c.exec("UPDATE records SET itemtype = ?, deleted = ?, version = ?, json = ? WHERE n = ?",
+		r.Itemtype(), query.Deleted(r.Fields), row.Version, row.JSON, n)
+}
+
+func (f *filer) flush() error {
+	slices.SortFunc(f.keys, compareKeys)
+	for _, k := range f.keys {
+		if err := f.c.exec("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?)", k.field, k.key, k.id, k.n); err != nil {
+			return err
+		}
+	}
+	for itemtype, delta := range f.live {
+		const sql = "INSERT INTO itemtypes VALUES (?1, ?2, '[]') ON CONFLICT DO UPDATE SET live = live + ?2 WHERE ?2 <> 0"
+		if err := f.c.exec(sql, itemtype, delta); err != nil {
+			return err
+		}
+	}
+	used := map[string]bool{}
+	for _, n := range slices.Sorted(maps.Keys(f.tokens)) {
+		if err := f.c.exec("REPLACE INTO words (rowid, tokens) VALUES (?, ?)", n, strings.Join(f.tokens[n], " ")); err != nil {
+			return err
+		}
+		for _, token := range f.tokens[n] {
+			used[token] = true
+		}
+	}
+	return f.learn(slices.Sorted(maps.Keys(used)))
+}
+
+// learn adds the tokens' words to the vocabulary.
+func (f *filer) learn(tokens []string) error {
+	for _, token := range tokens {
+		for _, term := range index.Terms(token) {
+			added, _, err := f.c.change("INSERT OR IGNORE INTO terms VALUES (?)", term)
+			if err != nil {
+				return err
+			}
+			if !added {
+				break
+			}
+		}
+	}
+	return nil
+}

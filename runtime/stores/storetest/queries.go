@@ -1,0 +1,147 @@
+package storetest
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+	"github.com/joinery-mcp/joinery/spec"
+)
+
+func fieldsOf(r stores.Record) map[string]any { return r.Fields }
+
+// churn fills the store so that its indexes are built in every way: by writes, by
+// Define over existing records, and by rewrites. It checks after each change.
+func (t trial) churn(random *Random, check func(all []stores.Record)) {
+	size := 150
+	if !t.Records.Atomic() {
+		size = 40
+	}
+	bare := Resources()
+	for i, r := range bare {
+		bare[i] = &spec.Resource{Name: r.Name, Schema: Resources()[0].Schema, Searchable: []string{"info"}}
+	}
+	var all []stores.Record
+	for n := range size {
+		all = append(all, random.Record(n))
+	}
+	t.must(t.Records.Define(t.ctx, bare))
+	all = t.write(all...)
+	check(all)
+	t.must(t.Records.Define(t.ctx, Resources()))
+	check(all)
+	for n := range all[:size/2] {
+		all[n].Fields = random.Record(n).Fields
+	}
+	copy(all, t.write(all[:size/2]...))
+	check(all)
+}
+
+func answersAsQueryDefines(t trial) {
+	random := NewRandom(1, t.Plain)
+	t.churn(random, func(all []stores.Record) {
+		for range len(all) {
+			q := random.Query()
+
+			n, err := t.Records.Count(t.ctx, q)
+
+			if want := query.Count(q, all, fieldsOf); n != want || err != nil {
+				t.Fatalf("%+v counts %d (%v), want %d", q, n, err, want)
+			}
+			for range 3 {
+				found, err := t.Records.Find(t.ctx, q)
+				want := query.Run(q, all, fieldsOf)
+				if !slices.Equal(IDs(found), IDs(want)) || err != nil {
+					t.Fatalf("%+v finds %q (%v), want %q", q, IDs(found), err, IDs(want))
+				}
+				q.After = q.Position(pick(random, all...).Fields)
+			}
+		}
+	})
+}
+
+// Best returns the ids of the best records for a search, as query.Rank orders them.
+func Best(records []stores.Record, text string, scopes []stores.Scope, limit int) []string {
+	var ids []string
+	for _, hit := range query.Rank(query.NewSearch(text), records, func(r stores.Record) (map[string]any, []query.Field) {
+		for _, scope := range scopes {
+			if (query.Query{Itemtype: scope.Itemtype, Where: scope.Where}).Matcher()(r.Fields) {
+				return r.Fields, scope.Fields
+			}
+		}
+		return r.Fields, nil
+	}) {
+		ids = append(ids, hit.ID)
+	}
+	return ids[:min(limit, len(ids))]
+}
+
+func ranksAsQueryDefines(t trial) {
+	random := NewRandom(2, t.Plain)
+	t.churn(random, func(all []stores.Record) {
+		for range 100 {
+			text, scopes := random.Search()
+			limit := pick(random, 1, 10, 200)
+
+			found, err := t.Records.Fuzzy(t.ctx, text, scopes, limit)
+
+			if want := Best(all, text, scopes, limit); !slices.Equal(IDs(found), want) || err != nil {
+				t.Fatalf("%q in %+v finds %q (%v), want %q", text, scopes, IDs(found), err, want)
+			}
+		}
+	})
+}
+
+func (t trial) search(text string, scope stores.Scope, limit int) []stores.Record {
+	t.Helper()
+	found, err := t.Records.Fuzzy(t.ctx, text, []stores.Scope{scope}, limit)
+	t.must(err)
+	return found
+}
+
+func findsDespiteTypos(t trial) {
+	t.write(Record(`{"_id":"a","name":"Website redesign"}`), Record(`{"_id":"b","name":"Annual budget"}`),
+		Record(`{"_id":"c","name":"Website redesign","_deleted":true}`))
+	scope := stores.Scope{Itemtype: "task", Fields: []query.Field{Field("name")}}
+
+	for _, text := range []string{"website redesign", "wbesite", "webste redesing", "WEBSITE", "redes", `"redesign*" OR (`} {
+		t.wantIDs(t.search(text, scope, 1), "a")
+	}
+}
+
+func searchesOnlyTheScopes(t trial) {
+	hidden := 30
+	if t.Records.Atomic() {
+		hidden = 300
+	}
+	var records []stores.Record
+	for n := range hidden {
+		records = append(records, Record(`{"_id":"a%d","owner":"bob","name":"Budget"}`, n))
+	}
+	t.write(append(records, Record(`{"_id":"b","owner":"ann","name":"Other","info":"budget"}`),
+		Record(`{"_id":"c","owner":"ann","name":"The annual budget"}`))...)
+	scope := stores.Scope{Itemtype: "task", Where: Field("owner").Is("ann"), Fields: []query.Field{Field("name")}}
+
+	t.wantIDs(t.search("budget", scope, 1), "c")
+}
+
+// Snapshot tests stores.DB.Snapshot on an empty store.
+func Snapshot(outer *testing.T, db stores.DB) {
+	t := begin(outer, Of(db))
+	t.write(Record(`{"_id":"before"}`))
+
+	t.must(db.Snapshot(t.ctx, func(ctx context.Context) error {
+		inside := t
+		inside.ctx = ctx
+		t.wantIDs(inside.get("before"), "before")
+		t.write(Record(`{"_id":"after"}`))
+		t.must(t.State.Put(t.ctx, note("after")))
+
+		found, err := t.Records.Find(ctx, query.Query{})
+		t.wantIDs(found, "before")
+		inside.wantNotes()
+		return err
+	}))
+}
