@@ -4,6 +4,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -22,7 +23,7 @@ func Nearest(name string, candidates []string) string {
 	name = fold(name)
 	best, bestDistance := "", max(2, len(name)/3)+1
 	for _, candidate := range candidates {
-		d := levenshtein.ComputeDistance(name, fold(candidate))
+		d := distance(name, fold(candidate))
 		if d < max(len(name), len(candidate)) && (d < bestDistance || d == bestDistance && candidate < best) {
 			best, bestDistance = candidate, d
 		}
@@ -45,3 +46,12 @@ func Hint(name string, candidates []string) string {
 }
 
 func fold(s string) string { return separators.Replace(strings.ToLower(s)) }
+
+// distance counts two swapped letters as one slip.
+func distance(a, b string) int {
+	d := levenshtein.ComputeDistance(a, b)
+	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b)))) {
+		return 1
+	}
+	return d
+}
