@@ -1,34 +1,144 @@
 // Package finder ranks tools for a task that is given in plain words. It may
-// import the light parts of spec.
+// import the light parts of spec, and a stemmer.
+//
+// A tool scores for each of the task's words that it holds, by the word's rarity
+// and by where it holds it. The score then grows with how much of the tool's
+// subject the task names, and with whether the task's verb asks for what the
+// tool does.
 package finder
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
 )
 
+// How much a word counts, by where a tool holds it.
+const (
+	inName        = 1.0
+	inSummary     = 0.8
+	inDescription = 0.4
+	inArguments   = 0.2
+)
+
 // An Index ranks one endpoint's tools. It is safe for concurrent use.
-type Index struct{ tools []*spec.Tool }
+type Index struct {
+	entries  []entry
+	postings map[string][]posting
+}
+
+type entry struct {
+	tool   *spec.Tool
+	action action
+	// subject holds the words of the name that are no verbs, and head those that
+	// end the route's path: what the tool works on.
+	subject, head []string
+}
+
+type posting struct {
+	entry  int
+	weight float64
+}
 
 // New indexes tools.
-func New(tools []*spec.Tool) *Index { return &Index{tools} }
+func New(tools []*spec.Tool) *Index {
+	x := &Index{postings: map[string][]posting{}}
+	stems := stemmer{}
+	for i, tool := range tools {
+		weights := map[string]float64{}
+		add := func(text string, weight float64) {
+			for _, term := range stems.terms(text) {
+				weights[term] = max(weights[term], weight)
+			}
+		}
+		summary, rest, _ := strings.Cut(strings.Replace(tool.Description, ". ", "\n", 1), "\n")
+		// The source's name is whole where the tool's had to be shortened.
+		name := cmp.Or(tool.Binding.Operation, tool.Name)
+		if tool.Binding.Kind != spec.BindUpstream {
+			name = tool.Name
+		}
+		add(tool.Name+" "+name, inName)
+		add(tool.Title+" "+summary, inSummary)
+		add(rest, inDescription)
+		if tool.Input != nil {
+			for argument, value := range tool.Input.Properties {
+				add(argument, inArguments)
+				for member := range value.Properties {
+					add(member, inArguments)
+				}
+			}
+		}
+		e := entry{tool: tool, action: actionOf(tool, name, summary), subject: stems.nouns(name)}
+		if route := tool.Binding.Route; route != nil {
+			segments := slices.DeleteFunc(strings.Split(route.Path, "/"), func(s string) bool { return s == "" || s[0] == '{' })
+			add(strings.Join(segments, " "), inSummary)
+			if len(segments) > 0 {
+				e.head = stems.nouns(segments[len(segments)-1])
+			}
+		}
+		x.entries = append(x.entries, e)
+		for term, weight := range weights {
+			x.postings[term] = append(x.postings[term], posting{i, weight})
+		}
+	}
+	return x
+}
+
+// rarity is a term's inverse document frequency.
+func (x *Index) rarity(term string) float64 {
+	return math.Log(1 + float64(len(x.entries))/float64(1+len(x.postings[term])))
+}
 
 // Search returns up to limit of the allowed tools, best first.
 func (x *Index) Search(query string, limit int, allowed func(*spec.Tool) bool) []*spec.Tool {
-	scores := map[*spec.Tool]int{}
-	var found []*spec.Tool
-	for _, tool := range x.tools {
-		name, description := strings.ToLower(tool.Name), strings.ToLower(tool.Description)
-		for word := range strings.FieldsSeq(strings.ToLower(query)) {
-			scores[tool] += 3*min(strings.Count(name, word), 1) + min(strings.Count(description, word), 1)
+	task := parse(query)
+	scores, best := make([]float64, len(x.entries)), make([]float64, len(x.entries))
+	named := map[string]float64{}
+	for _, word := range task.words {
+		clear(best)
+		for _, sense := range word {
+			named[sense.term] = max(named[sense.term], sense.weight)
+			worth := sense.weight * x.rarity(sense.term)
+			for _, p := range x.postings[sense.term] {
+				best[p.entry] = max(best[p.entry], worth*p.weight)
+			}
 		}
-		if scores[tool] > 0 && allowed(tool) {
+		for i := range scores {
+			scores[i] += best[i]
+		}
+	}
+	var ranked []int
+	for i, e := range x.entries {
+		if strings.EqualFold(e.tool.Name, strings.TrimSpace(query)) {
+			scores[i] = math.Inf(1)
+		}
+		if scores[i] > 0 {
+			scores[i] *= (1 + x.share(e.subject, named) + x.share(e.head, named)/2) * task.action.fit(e.action)
+			if strings.HasPrefix(e.tool.Description, "Deprecated") {
+				scores[i] *= 0.8
+			}
+			ranked = append(ranked, i)
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	var found []*spec.Tool
+	for _, i := range ranked {
+		if tool := x.entries[i].tool; len(found) < limit && allowed(tool) {
 			found = append(found, tool)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *spec.Tool) int { return cmp.Compare(scores[b], scores[a]) })
-	return found[:min(limit, len(found))]
+	return found
+}
+
+// share returns how much of the terms the task names, from 0 to 1.
+func (x *Index) share(terms []string, named map[string]float64) float64 {
+	var part, whole float64
+	for _, term := range terms {
+		rarity := x.rarity(term)
+		part, whole = part+rarity*named[term], whole+rarity
+	}
+	return part / cmp.Or(whole, 1)
 }

@@ -1,0 +1,59 @@
+package finder
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/openapi"
+	"github.com/joinery-mcp/joinery/spec/source"
+	"github.com/joinery-mcp/joinery/spec/testenv"
+)
+
+func anyTool(*spec.Tool) bool { return true }
+
+func corpusIndex(t testing.TB, file string) *Index {
+	t.Helper()
+	var diags spec.Diagnostics
+	var server spec.Server
+	openapi.Read(source.ReadFile(testenv.Corpus(t, "openapi", file), spec.Pos{}, &diags), openapi.Options{}, &server, &diags)
+	if err := diags.Err(); err != nil {
+		t.Fatal(err)
+	}
+	return New(server.Tools)
+}
+
+// found returns how many of a file's tasks have a right tool in the first five.
+func found(t *testing.T, file string) (hits, tasks int) {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	indexes := map[string]*Index{}
+	for _, line := range strings.Split(strings.TrimSpace(string(text)), "\n")[1:] {
+		fields := strings.Split(strings.TrimSpace(line), "|")
+		if indexes[fields[0]] == nil {
+			indexes[fields[0]] = corpusIndex(t, fields[0])
+		}
+		var got []string
+		for _, tool := range indexes[fields[0]].Search(fields[1], 5, anyTool) {
+			got = append(got, tool.Binding.Operation)
+		}
+		if tasks++; slices.ContainsFunc(strings.Fields(fields[2]), func(want string) bool { return slices.Contains(got, want) }) {
+			hits++
+		} else {
+			t.Logf("%q found %v, not %s", fields[1], got, fields[2])
+		}
+	}
+	t.Logf("%d of %d", hits, tasks)
+	return hits, tasks
+}
+
+func TestPlainTasksFindTheirToolInTheFirstFive(t *testing.T) {
+	if hits, tasks := found(t, "testdata/tasks.txt"); tasks != 100 || hits < 90 {
+		t.Errorf("found %d of %d, want 90 of 100", hits, tasks)
+	}
+}
