@@ -71,7 +71,7 @@ func (r *reader) scheme(name string) (spec.Scheme, bool) {
 }
 
 // credentialNames mark a parameter as a credential although no scheme names it.
-var credentialNames = []string{"accesstoken", "apikey", "authorization", "cookie", "xaccesstoken", "xapikey", "xauthtoken"}
+var credentialNames = []string{"accesstoken", "apikey", "authorization", "cookie", "xaccesstoken", "xapikey", "xauthtoken", "xsessiontoken"}
 
 var separators = strings.NewReplacer("-", "", "_", "")
 

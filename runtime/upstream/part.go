@@ -1,0 +1,55 @@
+package upstream
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/spec"
+)
+
+// Part adds --upstream, with credentials from the environment.
+func Part(app *cli.App) { PartWith()(app) }
+
+var named = regexp.MustCompile(`^(?:([a-z][a-z0-9]*)=)?((?s).*)$`)
+
+// PartWith is Part for APIs with their own credentials or transport. A URL on
+// the command line replaces the one of the API with that name.
+func PartWith(apis ...API) cli.Part {
+	return func(app *cli.App) {
+		flag := app.Serve.Flags().StringSlice("upstream", nil, "the API's base `URL`, or NAME=URL for each of several")
+		app.OnSetup(func(ctx context.Context) error {
+			var all []API
+			for _, value := range *flag {
+				match := named.FindStringSubmatch(value)
+				api := API{Name: match[1]}
+				if i := slices.IndexFunc(apis, api.sameName); i >= 0 {
+					api = apis[i]
+				}
+				api.URL = match[2]
+				all = append(all, api)
+			}
+			for _, api := range apis {
+				if api.URL != "" && !slices.ContainsFunc(all, api.sameName) {
+					all = append(all, api)
+				}
+			}
+			if all == nil {
+				if app.Config.Backends[spec.BindUpstream] == nil && slices.Contains(app.Info.Bindings, spec.BindUpstream) && app.URL() != "" {
+					app.Config.Logger.WarnContext(ctx, "no --upstream is given, so the API's tools answer unsupported")
+				}
+				return nil
+			}
+			option, err := Use(all...)
+			if err != nil {
+				return fmt.Errorf("--upstream: %w", err)
+			}
+			app.Config.With(option)
+			return nil
+		})
+	}
+}
+
+func (api API) sameName(other API) bool { return api.Name == other.Name }
