@@ -42,4 +42,7 @@ type Reference struct {
 	// target is "*" or a known itemtype.
 	Targets []string `json:"targets"`
 	Many    bool     `json:"many,omitempty"`
+	// Configured says that the config declares it, so that it holds whatever a
+	// live schema says.
+	Configured bool `json:"configured,omitempty"`
 }

@@ -5,6 +5,7 @@ package policy
 import (
 	"path"
 	"slices"
+	"strconv"
 
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -98,20 +99,18 @@ func (p *Policy) CheckTools(tools []string, live bool, diags *spec.Diagnostics) 
 				live && suggest.Nearest(pattern, tools) == "" {
 				continue
 			}
-			diags.Errorf(PosOfItem(role.Node, "tools", i), "POLICY_UNKNOWN_TOOL", "no tool matches %q; %s", pattern, suggest.Hint(pattern, tools))
+			diags.Errorf(PosOf(role.Node, "tools", strconv.Itoa(i)), "POLICY_UNKNOWN_TOOL", "no tool matches %q; %s", pattern, suggest.Hint(pattern, tools))
 		}
 	}
 }
 
-// PosOfItem returns the position of the i'th entry under a key of a role or rule.
-func PosOfItem(owner *source.Node, key string, i int) spec.Pos {
+// PosOf returns a position inside a role or rule, which has no Node when it was
+// built in Go.
+func PosOf(owner *source.Node, path ...string) spec.Pos {
 	if owner == nil {
 		return spec.Pos{File: "policy"}
 	}
-	if items := owner.Get(key).Items(); i < len(items) {
-		return items[i].Pos
-	}
-	return owner.PosOf(key)
+	return owner.PosOf(path...)
 }
 
 // RoleNames lists, sorted, the roles that the policy gives anything.

@@ -4,6 +4,8 @@
 package resource
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -63,6 +65,33 @@ func Join(path, name string) string {
 		return name
 	}
 	return path + "." + name
+}
+
+// Configured lays over live itemtypes what the project's config says of them,
+// and adds those that only the config declares.
+func Configured(live, compiled []*spec.Resource) []*spec.Resource {
+	byName := map[string]*spec.Resource{}
+	for _, r := range live {
+		byName[r.Name] = r
+	}
+	for _, c := range compiled {
+		switch r := byName[c.Name]; {
+		case !c.JOE:
+			byName[c.Name] = c
+		case r != nil && r != c:
+			r = new(*r)
+			r.TenantField, r.Withheld = cmp.Or(c.TenantField, r.TenantField), c.Withheld
+			r.Hidden, r.ReadOnly = slices.Concat(r.Hidden, c.Hidden), slices.Concat(r.ReadOnly, c.ReadOnly)
+			for _, ref := range c.References {
+				if ref.Configured {
+					others := slices.DeleteFunc(slices.Clone(r.References), func(own spec.Reference) bool { return own.Field == ref.Field })
+					r.References = append(others, ref)
+				}
+			}
+			byName[c.Name] = r
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b *spec.Resource) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // Without returns s less the properties whose dotted paths drop reports. It

@@ -1,0 +1,132 @@
+package generator
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/config"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/resource"
+	"github.com/joinery-mcp/joinery/spec/schema"
+	"github.com/joinery-mcp/joinery/spec/suggest"
+)
+
+// declareResources adds the itemtypes whose schemas the config gives.
+func (r *reading) declareResources() {
+	var fromJOE []string
+	for _, res := range r.server.Resources {
+		fromJOE = append(fromJOE, res.Name)
+	}
+	for _, name := range jsonvalue.Keys(r.config.Resources) {
+		c, pos := r.config.Resources[name], r.config.Node.PosOf("resources", name)
+		switch defined := slices.Contains(fromJOE, name); {
+		case name == everyResource:
+			for _, member := range c.Node.Members() {
+				if !slices.Contains([]string{"include", "exclude", "prefix", "operations"}, member.Key) {
+					r.diags.Errorf(member.KeyPos, "RESOURCE_KEY", `%s does not go with "*"; give it under an itemtype's own name`, member.Key)
+				}
+			}
+		case defined && c.Schema != nil:
+			r.diags.Errorf(c.Node.PosOf("schema"), "RESOURCE_DUPLICATE", "a JOE source defines %q too; leave the schema out, or choose another name", name)
+		case defined:
+		case c.Schema == nil && fromJOE == nil:
+			r.diags.Errorf(pos, "RESOURCE_SCHEMA", `%q has no schema; add "schema: PATH"`, name)
+		case c.Schema == nil:
+			r.diags.Errorf(pos, "RESOURCE_SCHEMA", "%q has no schema, and no JOE source defines it; %s", name, suggest.Hint(name, fromJOE))
+		default:
+			r.server.Resources = append(r.server.Resources, r.declareResource(name, c, pos))
+		}
+	}
+	slices.SortFunc(r.server.Resources, func(a, b *spec.Resource) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func (r *reading) declareResource(name string, c *config.Resource, pos spec.Pos) *spec.Resource {
+	res := &spec.Resource{Name: name, Pos: pos, Defs: r.server.Defs.Get}
+	s := r.schema(c.Schema)
+	for s.Ref != "" && s.Properties == nil && s.Resolve(res.Defs) != nil && s.Resolve(res.Defs).Ref == "" {
+		s = s.Resolve(res.Defs)
+	}
+	if !s.Admits(res.Defs).Has(schema.Object) {
+		r.diags.Errorf(c.Node.PosOf("schema"), "RESOURCE_SCHEMA", `a record of %q would not be an object; give its schema "type: object"`, name)
+	}
+	res.Schema = resource.Without(s, res.Defs, func(path string) bool { return resource.Owned(res, path) })
+	res.Description = s.Description
+	for path, field := range resource.ShapeOf(res).Paths(true) {
+		if field.Schema.ReadOnly {
+			res.ReadOnly = append(res.ReadOnly, path)
+		}
+		if field.Schema.WriteOnly {
+			r.diags.Warnf(pos, "RESOURCE_WRITE_ONLY", "%s.%s is writeOnly, so it is hidden, and no tool can write it either; set it in a hook", name, path)
+			res.Hidden = append(res.Hidden, path)
+		}
+	}
+	return res
+}
+
+// adjustResource applies the config's settings, each checked against the schema.
+func (r *reading) adjustResource(res *spec.Resource, c *config.Resource, known map[string]bool) {
+	shape := resource.ShapeOf(res)
+	var fields []string
+	for path := range shape.Paths(true) {
+		fields = append(fields, path)
+	}
+	field := func(path string, at ...string) bool {
+		switch {
+		case resource.Owned(res, path):
+			r.diags.Errorf(c.Node.PosOf(at...), "RESOURCE_FIELD", "the server owns %q; name a field of the schema", path)
+		case shape.Fields[path] == nil && shape.At(path) == nil:
+			r.diags.Errorf(c.Node.PosOf(at...), "RESOURCE_FIELD", "%s has no field %q; %s", res.Name, path, suggest.Hint(path, fields))
+		default:
+			return true
+		}
+		return false
+	}
+	for key, paths := range map[string][]string{"hideFields": c.HideFields, "readOnlyFields": c.ReadOnlyFields} {
+		for i, path := range paths {
+			field(path, key, strconv.Itoa(i))
+		}
+	}
+	res.Description = cmp.Or(c.Description, res.Description)
+	res.Hidden = slices.Compact(slices.Sorted(slices.Values(slices.Concat(res.Hidden, c.HideFields))))
+	res.ReadOnly = slices.Compact(slices.Sorted(slices.Values(slices.Concat(res.ReadOnly, c.ReadOnlyFields))))
+	r.setTenantField(res, c, shape, fields)
+	for _, path := range jsonvalue.Keys(c.References) {
+		targets := strings.Split(strings.ReplaceAll(c.References[path], " ", ""), "|")
+		for _, target := range targets {
+			if !known[target] && target != everyResource {
+				r.diags.Errorf(c.Node.PosOf("references", path), "RESOURCE_REFERENCE", "there is no itemtype %q; %s", target, suggest.Hint(target, jsonvalue.Keys(known)))
+			}
+		}
+		if field(path, "references", path) {
+			res.References = slices.DeleteFunc(slices.Clone(res.References), func(ref spec.Reference) bool { return ref.Field == path })
+			many := cmp.Or(shape.Fields[path], shape.At(path)).Is(schema.Array)
+			res.References = append(res.References, spec.Reference{Field: path, Targets: targets, Many: many, Configured: res.JOE})
+		}
+	}
+}
+
+// setTenantField adds the field to a schema that leaves it out, since no caller
+// writes it, unless it looks like a misspelling.
+func (r *reading) setTenantField(res *spec.Resource, c *config.Resource, shape *resource.Shape, fields []string) {
+	path, pos := c.TenantField, c.Node.PosOf("tenantField")
+	if res.TenantField = path; path == "" {
+		return
+	}
+	switch field := cmp.Or(shape.Fields[path], shape.At(path)); {
+	case resource.Owned(res, path) || field != nil && !field.Types.Has(schema.String|schema.Integer):
+		r.diags.Errorf(pos, "RESOURCE_FIELD", "%q cannot hold a tenant; name a text field of the schema", path)
+	case field == nil && (strings.Contains(path, ".") || suggest.Nearest(path, slices.DeleteFunc(fields, func(f string) bool { return resource.Owned(res, f) })) != ""):
+		r.diags.Errorf(pos, "RESOURCE_FIELD", "%s has no field %q; %s", res.Name, path, suggest.Hint(path, fields))
+	case field == nil:
+		res.Schema = res.Schema.Copy()
+		res.Schema.Properties = maps.Clone(res.Schema.Properties)
+		if res.Schema.Properties == nil {
+			res.Schema.Properties = map[string]*schema.Schema{}
+		}
+		res.Schema.Properties[path] = &schema.Schema{Type: schema.String, Description: "The tenant."}
+	}
+}

@@ -1,0 +1,132 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+
+	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/resource"
+)
+
+// serveTyped is the backend of the typed tools.
+func serveTyped(ctx context.Context, tool *spec.Tool, args map[string]any) (any, error) {
+	s, err := Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	itemtype := tool.Binding.Itemtype
+	switch op := resource.Operation(tool.Binding.Operation); op {
+	case resource.List:
+		return s.list(ctx, itemtype, args)
+	case resource.Get:
+		return s.Get(ctx, stores.Ref{Itemtype: itemtype, ID: text(args, "id")})
+	case resource.Create:
+		return s.writeOne(ctx, Step{Action: Create, Itemtype: itemtype, ID: text(args, resource.ID), Set: without(args, resource.ID)})
+	case resource.Update:
+		step := Step{Action: Update, Itemtype: itemtype}
+		if err := jsonvalue.Into(args, &step); err != nil {
+			return nil, err
+		}
+		step.Set = withNulls(step.Set, s.caller.Nulls())
+		return s.writeOne(ctx, step)
+	default:
+		if itemtype != "" {
+			args = laid(args, nil, map[string]any{resource.Itemtype: itemtype})
+		}
+		return s.Serve(ctx, op, args)
+	}
+}
+
+func text(args map[string]any, name string) string {
+	value, _ := args[name].(string)
+	return value
+}
+
+// limit reads a valid page size. One too large for an int is refused like any
+// other that is too large.
+func limit(args map[string]any) int {
+	n, _ := args["limit"].(json.Number)
+	f, _ := cmp.Or(n, "0").Float64()
+	return int(min(f, math.MaxInt32))
+}
+
+// withNulls puts back the nulls that tidying took out of set, so that the patch
+// can say which of them met a value.
+func withNulls(set map[string]any, nulls [][]string) map[string]any {
+	for _, path := range nulls {
+		if len(path) < 2 || path[0] != "set" {
+			continue
+		}
+		object := set
+		for _, name := range path[1 : len(path)-1] {
+			object, _ = object[name].(map[string]any)
+		}
+		if _, sent := object[path[len(path)-1]]; object != nil && !sent {
+			object[path[len(path)-1]] = nil
+		}
+	}
+	return set
+}
+
+func (s *Session) writeOne(ctx context.Context, step Step) (Record, error) {
+	records, err := s.Write(ctx, step)
+	if err != nil {
+		return nil, err
+	}
+	return records[0], nil
+}
+
+func (s *Session) list(ctx context.Context, itemtype string, args map[string]any) (any, error) {
+	filter, _ := args["filter"].(map[string]any)
+	fields, _ := args["fields"].([]any)
+	// No write changes when a record was created, so by default none can move a
+	// record across a cursor.
+	sort := cmp.Or(text(args, "sort"), resource.Created)
+	page, err := s.Find(ctx, Query{
+		Itemtype: itemtype, Filter: filter, Search: text(args, "search"), Sort: []string{sort},
+		Fields: texts(fields), Limit: limit(args), Cursor: text(args, "cursor"),
+	})
+	items := make([]any, len(page.Items))
+	for i, item := range page.Items {
+		items[i] = item
+	}
+	result := map[string]any{"items": items}
+	if page.More {
+		result["nextCursor"] = page.NextCursor
+	}
+	return result, err
+}
+
+// Serve answers one of the tools of resource.Shared from its valid arguments,
+// with open JSON.
+func (s *Session) Serve(ctx context.Context, op resource.Operation, args map[string]any) (any, error) {
+	ref := stores.Ref{Itemtype: text(args, resource.Itemtype), ID: cmp.Or(text(args, "id"), text(args, resource.ID))}
+	var steps []Step
+	if err := jsonvalue.Into(args["steps"], &steps); err != nil {
+		return nil, err
+	}
+	switch op {
+	case resource.Delete, resource.Restore:
+		r, err := s.writeOne(ctx, Step{Action: Action(op), Itemtype: ref.Itemtype, ID: ref.ID, Revision: text(args, "expected_revision")})
+		return map[string]any{resource.ID: r[resource.ID], resource.Itemtype: r[resource.Itemtype], resource.Rev: r[resource.Rev], resource.Deleted: op == resource.Delete}, err
+	case resource.History:
+		return asJSON(s.History(ctx, ref, limit(args), text(args, "cursor")))
+	case resource.Preview:
+		return asJSON(s.Preview(ctx, steps))
+	case resource.Apply:
+		return asJSON(s.Apply(ctx, steps, text(args, "digest")))
+	}
+	return nil, runtime.Errorf(runtime.Unsupported, "this server's runtime does not know the operation %q", op)
+}
+
+func asJSON[T any](result T, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	return jsonvalue.From(result)
+}

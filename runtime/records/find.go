@@ -1,0 +1,321 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/resource"
+)
+
+// Limits on paging.
+const (
+	DefaultLimit = 50
+	// MaxMergedOffset bounds the offset in a ranking, or across itemtypes, where
+	// every record before the page must be read.
+	MaxMergedOffset = 2000
+)
+
+// A Query selects records.
+type Query struct {
+	// Itemtype is empty for every itemtype that the caller may read.
+	Itemtype string `json:"-"`
+	// Filter is open JSON such as {"status": "open", "due": {"lt": "2030-01-31"}}.
+	Filter map[string]any `json:"filter"`
+	// IDs, unless nil, are the only records to consider.
+	IDs []string `json:"-"`
+	// Search holds words that must all occur in the searchable fields.
+	Search string `json:"search"`
+	// Sort holds fields, with "-" before those that descend. The default is the
+	// itemtype's own order.
+	Sort []string `json:"-"`
+	// Fields, unless empty, are the only ones returned beside "_id", "itemtype" and "_rev".
+	Fields []string `json:"fields"`
+	// Limit is zero for DefaultLimit.
+	Limit  int `json:"limit"`
+	Offset int `json:"-"`
+	// Cursor needs an Itemtype.
+	Cursor string `json:"cursor"`
+	// Deleted selects deleted records, among those that the caller may restore.
+	Deleted bool `json:"-"`
+	// Storage reads the page again by id, where a store's queries use a cache.
+	Storage bool `json:"-"`
+}
+
+// A Page is one answer to a Query.
+type Page struct {
+	Items []Record
+	More  bool
+	// NextCursor is set when there are more, and the query names an itemtype.
+	NextCursor string
+}
+
+// A part is a Query on one itemtype, within the caller's rows.
+type part struct {
+	*view
+	query query.Query
+	// sorted tells, for each of the Query's sort keys, whether the itemtype has it.
+	sorted []bool
+}
+
+// parts splits a query by itemtype, and leaves out those that cannot match.
+func (s *Session) parts(q Query) ([]part, error) {
+	const maxSorts = 4
+	if len(q.IDs) > MaxValues || len(q.Fields) > MaxValues || len(q.Sort) > maxSorts || len(q.Search) > MaxPattern {
+		return nil, runtime.Errorf(runtime.ResourceLimit, "a query takes at most %d ids or fields, %d sort keys and %d bytes to search for", MaxValues, maxSorts, MaxPattern)
+	}
+	names := []string{q.Itemtype}
+	if q.Itemtype == "" {
+		names = s.Itemtypes()
+	}
+	var parts []part
+	p := newParser()
+	for _, name := range names {
+		v, err := s.named(name, spec.ActRead)
+		if err != nil {
+			return nil, err
+		}
+		p.use(v.itemtype, v.has)
+		rules := []query.Expr{p.filter(q.Filter), v.containing(q.Search), s.scope(v, spec.ActRead).where}
+		if q.Deleted {
+			mark := query.Field{Path: resource.Deleted}
+			rules = append(rules, s.scope(v, spec.ActDelete).where, mark.Exists(), query.Negate(mark.Is(false, "false", "False")))
+		}
+		if q.IDs != nil {
+			rules = append(rules, oneOf(query.ID, q.IDs...))
+		}
+		next := part{view: v, query: query.Query{Itemtype: name, Where: query.All(rules...), Deleted: q.Deleted}}
+		next.order(q, p)
+		for _, path := range q.Fields {
+			if path != resource.Rev {
+				p.known(path)
+			}
+		}
+		if !slices.ContainsFunc(rules, never) {
+			parts = append(parts, next)
+		}
+	}
+	return parts, p.finish(func() []string {
+		var fields []string
+		for _, name := range names {
+			fields = append(fields, s.view(name).fieldNames(s.view(name).has)...)
+		}
+		slices.Sort(fields)
+		return slices.Compact(fields)
+	})
+}
+
+func (pt *part) order(q Query, p *parser) {
+	keys := q.Sort
+	if len(keys) == 0 && q.Itemtype != "" && pt.has(strings.TrimPrefix(pt.Sort, "-")) {
+		keys = []string{pt.Sort}
+	}
+	for _, key := range keys {
+		path, descending := strings.CutPrefix(key, "-")
+		known := p.known(path)
+		if pt.sorted = append(pt.sorted, known); known {
+			pt.query.Sort = append(pt.query.Sort, query.Order{Field: pt.field(path), Descending: descending})
+		}
+	}
+}
+
+// position is a record's place among those of every part.
+func (pt *part) position(fields map[string]any) []any {
+	position := pt.query.Position(fields)
+	for i, has := range pt.sorted {
+		if !has {
+			position = slices.Insert(position, i, nil)
+		}
+	}
+	return position
+}
+
+func (v *view) containing(search string) query.Expr {
+	var all []query.Expr
+	for word := range strings.FieldsSeq(search) {
+		var either []query.Expr
+		for _, f := range v.searched() {
+			either = append(either, f.Test(query.Contains, word))
+		}
+		all = append(all, query.Any(either...))
+	}
+	return query.All(all...)
+}
+
+// each asks the store about every part, a few at a time.
+func each[T any](ctx context.Context, parts []part, ask func(context.Context, query.Query) (T, error)) ([]T, error) {
+	if len(parts) == 1 {
+		answer, err := ask(ctx, parts[0].query)
+		return []T{answer}, explain(err)
+	}
+	answers := make([]T, len(parts))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4)
+	for i := range parts {
+		group.Go(func() (err error) {
+			answers[i], err = ask(ctx, parts[i].query)
+			return err
+		})
+	}
+	return answers, explain(group.Wait())
+}
+
+// among answers the parts from one batched read of a query's ids.
+func (s *Session) among(ctx context.Context, q Query, parts []part) ([][]stores.Record, error) {
+	refs := make([]stores.Ref, len(q.IDs))
+	for i, id := range q.IDs {
+		refs[i] = stores.Ref{Itemtype: q.Itemtype, ID: id}
+	}
+	byID, err := s.read(ctx, refs)
+	records := slices.Collect(maps.Values(byID))
+	found := make([][]stores.Record, len(parts))
+	for i, pt := range parts {
+		found[i] = query.Run(pt.query, records, func(r stores.Record) map[string]any { return r.Fields })
+	}
+	return found, err
+}
+
+func (s *Session) pageSize(limit int) (int, error) {
+	switch most := s.caller.Limits.PageSize; {
+	case limit < 0:
+		return 0, invalid("limit", "must not be negative")
+	case limit > most:
+		return 0, runtime.Errorf(runtime.ResourceLimit, "the page size limit is %d records; ask for fewer", most).At("limit", "must be at most %d", most)
+	default:
+		return cmp.Or(limit, min(DefaultLimit, most)), nil
+	}
+}
+
+func checkOffset(offset int, merged bool) error {
+	if offset < 0 {
+		return invalid("offset", "must not be negative")
+	}
+	if merged && offset > MaxMergedOffset {
+		return runtime.Errorf(runtime.ResourceLimit, "the offset in a ranking or across itemtypes may be at most %d; narrow the query", MaxMergedOffset)
+	}
+	return nil
+}
+
+// Find returns a page of the records that match.
+func (s *Session) Find(ctx context.Context, q Query) (Page, error) {
+	limit, err := s.pageSize(q.Limit)
+	if err = cmp.Or(err, checkOffset(q.Offset, q.Itemtype == "")); err != nil {
+		return Page{}, err
+	}
+	parts, err := s.parts(q)
+	if err != nil {
+		return Page{}, err
+	}
+	for i := range parts {
+		pq := &parts[i].query
+		if pq.Limit = q.Offset + limit + 1; q.Itemtype != "" {
+			pq.Offset, pq.Limit = q.Offset, limit+1
+		}
+		if pq.After, err = readCursor(q, *pq); err != nil {
+			return Page{}, err
+		}
+	}
+	var found [][]stores.Record
+	if q.IDs != nil {
+		found, err = s.among(ctx, q, parts)
+	} else {
+		found, err = each(ctx, parts, s.records.Find)
+	}
+	if err != nil {
+		return Page{}, err
+	}
+	records := slices.Concat(found...)
+	if q.Itemtype == "" {
+		records = merge(q, parts, found)
+	}
+	page := Page{More: len(records) > limit}
+	if records = records[:min(limit, len(records))]; page.More && q.Itemtype != "" {
+		page.NextCursor = writeCursor(q, parts[0].query.Position(records[limit-1].Fields))
+	}
+	if q.Storage && q.IDs == nil {
+		if records, err = s.refresh(ctx, records, parts); err != nil {
+			return Page{}, err
+		}
+	}
+	page.Items = make([]Record, len(records))
+	for i, r := range records {
+		page.Items[i] = project(s.present(s.view(r.Itemtype()), r.Fields), q.Fields)
+	}
+	return page, nil
+}
+
+func merge(q Query, parts []part, found [][]stores.Record) []stores.Record {
+	positions := map[string][]any{}
+	for i, records := range found {
+		for _, r := range records {
+			positions[r.ID()] = parts[i].position(r.Fields)
+		}
+	}
+	var order query.Query
+	for _, key := range q.Sort {
+		order.Sort = append(order.Sort, query.Order{Descending: strings.HasPrefix(key, "-")})
+	}
+	records := slices.Concat(found...)
+	slices.SortFunc(records, func(a, b stores.Record) int { return order.Order(positions[a.ID()], positions[b.ID()]) })
+	return records[min(q.Offset, len(records)):]
+}
+
+// refresh replaces what a cache answered by what storage holds, and drops the
+// records that no longer match.
+func (s *Session) refresh(ctx context.Context, records []stores.Record, parts []part) ([]stores.Record, error) {
+	if s.records.Atomic() {
+		return records, nil
+	}
+	refs := make([]stores.Ref, len(records))
+	for i, r := range records {
+		refs[i] = stores.Ref{Itemtype: r.Itemtype(), ID: r.ID()}
+	}
+	byID, err := s.read(ctx, refs)
+	matchers := map[string]func(map[string]any) bool{}
+	for _, pt := range parts {
+		matchers[pt.Name] = pt.query.Matcher()
+	}
+	var fresh []stores.Record
+	for _, ref := range refs {
+		if r, ok := byID[ref.ID]; ok && matchers[ref.Itemtype](r.Fields) {
+			fresh = append(fresh, r)
+		}
+	}
+	return fresh, err
+}
+
+func project(record Record, fields []string) Record {
+	if len(fields) > 0 {
+		maps.DeleteFunc(record, func(name string, _ any) bool {
+			return name != resource.ID && name != resource.Itemtype && name != resource.Rev &&
+				!slices.ContainsFunc(fields, func(path string) bool { return resource.Within(path, name) })
+		})
+	}
+	return record
+}
+
+// Count counts the records that match, whatever the query's page.
+func (s *Session) Count(ctx context.Context, q Query) (int, error) {
+	parts, err := s.parts(q)
+	if err != nil {
+		return 0, err
+	}
+	if q.IDs != nil {
+		found, err := s.among(ctx, q, parts)
+		return len(slices.Concat(found...)), err
+	}
+	counts, err := each(ctx, parts, s.records.Count)
+	total := 0
+	for _, n := range counts {
+		total += n
+	}
+	return total, err
+}

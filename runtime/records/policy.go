@@ -1,0 +1,80 @@
+package records
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/policy"
+	"github.com/joinery-mcp/joinery/spec/resource"
+	"github.com/joinery-mcp/joinery/spec/suggest"
+)
+
+// checkPolicy reports, as spec.Diagnostics, each itemtype, field and row rule of
+// a policy that the itemtypes do not bear out.
+func checkPolicy(p *policy.Policy, resources []*spec.Resource) error {
+	if p == nil {
+		return nil
+	}
+	var diags spec.Diagnostics
+	var names []string
+	var all []*itemtype
+	for _, r := range resources {
+		names, all = append(names, r.Name), append(all, newItemtype(r))
+	}
+	for _, role := range p.Roles {
+		for name, rule := range role.Records {
+			switch i := slices.Index(names, name); {
+			case name == policy.Every:
+				checkRule(rule, all, &diags)
+			case i >= 0:
+				checkRule(rule, all[i:i+1], &diags)
+			default:
+				diags.Errorf(policy.PosOf(role.Node, "records", name), "POLICY_UNKNOWN_ITEMTYPE", "there is no itemtype %q; %s", name, suggest.Hint(name, names))
+			}
+		}
+	}
+	return diags.Err()
+}
+
+// checkRule wants each part of a rule to suit at least one of its itemtypes.
+func checkRule(rule *policy.Rule, itemtypes []*itemtype, diags *spec.Diagnostics) {
+	for key, paths := range map[string][]string{"hide": rule.Hide, "lock": rule.Lock, "show": rule.Show} {
+		for i, path := range paths {
+			pos := policy.PosOf(rule.Node, key, strconv.Itoa(i))
+			switch {
+			case slices.ContainsFunc(itemtypes, func(t *itemtype) bool { return resource.Owned(t.Resource, path) }):
+				diags.Errorf(pos, "POLICY_SERVER_FIELD", "the server owns %q, which every reader sees and nobody sets; remove it", path)
+			case !slices.ContainsFunc(itemtypes, func(t *itemtype) bool { return t.at(path) != nil }) && (key != "show" || !policy.IsCredential(path)):
+				diags.Errorf(pos, "POLICY_UNKNOWN_FIELD", "there is no field %q; %s", path, suggest.Hint(path, allFields(itemtypes)))
+			}
+		}
+	}
+	if rule.Where == nil || len(itemtypes) == 0 {
+		return
+	}
+	p := newParser()
+	p.variables = map[string][]string{"$user": nil, "$tenant": nil}
+	for _, t := range itemtypes {
+		p.use(t, func(path string) bool { return t.at(path) != nil })
+		p.filter(rule.Where.Value())
+	}
+	if e, ok := errors.AsType[*runtime.Error](p.finish(func() []string { return allFields(itemtypes) })); ok {
+		pos := policy.PosOf(rule.Node, "where")
+		if len(e.Diagnostics) > 0 {
+			pos = policy.PosOf(rule.Node, "where", e.Diagnostics[0].Field)
+		}
+		diags.Errorf(pos, "POLICY_WHERE", "%s", e.Message)
+	}
+}
+
+func allFields(itemtypes []*itemtype) []string {
+	var fields []string
+	for _, t := range itemtypes {
+		fields = append(fields, t.fieldNames(func(string) bool { return true })...)
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
+}

@@ -1,0 +1,135 @@
+// Package records holds every rule about records: who sees which rows and
+// fields, revisions, patches, references, history and plans. JOE's tools, the
+// typed tools and Table are thin faces of it. It may import runtime, its stores,
+// state, plan and cli, and the light parts of spec.
+package records
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/plan"
+	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/resource"
+	"github.com/joinery-mcp/joinery/spec/validate"
+)
+
+// A Record is a document as one caller may see it, as open JSON: without hidden
+// fields, with drifted spellings converted, and with its revision in "_rev".
+type Record = map[string]any
+
+// service is what one server's options, parts and handlers share.
+type service struct {
+	config   *runtime.Config
+	records  stores.Records
+	state    stores.State
+	source   stores.Catalog
+	compiled *stores.Schemas
+	before   []func(context.Context, *Write) error
+	after    []func(context.Context, Write)
+
+	loading sync.Mutex
+	latest  atomic.Pointer[catalog]
+}
+
+// Install gives a server its records service, the typed tools' handlers and the
+// joinery://schemas resources. A nil catalog stands for the compiled contracts.
+func Install(cfg *runtime.Config, records stores.Records, state stores.State, catalog stores.Catalog) error {
+	compiled, err := cfg.Contracts.Resources()
+	if err != nil {
+		return err
+	}
+	svc := runtime.Shared[service](cfg)
+	svc.config, svc.records, svc.state, svc.source = cfg, records, state, catalog
+	svc.compiled = &stores.Schemas{Resources: compiled}
+	plan.Install(cfg, state)
+	cfg.Backends[spec.BindResource] = serveTyped
+	cfg.Extend = append(cfg.Extend, addSchemaResources)
+	return nil
+}
+
+func (svc *service) schemas(ctx context.Context) (*stores.Schemas, error) {
+	if svc.source == nil {
+		return svc.compiled, nil
+	}
+	return svc.source(ctx)
+}
+
+// Start reads the itemtypes, has the store index them, and checks the policy
+// against them. A catalog that needs a caller is left until the first call.
+func Start(ctx context.Context, cfg *runtime.Config) error {
+	svc := runtime.Shared[service](cfg)
+	schemas, err := svc.schemas(ctx)
+	if errors.Is(err, stores.ErrUnavailable) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := checkPolicy(cfg.Policy, resource.Configured(schemas.Resources, svc.compiled.Resources)); err != nil {
+		return err
+	}
+	_, err = svc.catalog(ctx)
+	return err
+}
+
+// A catalog is one state of the itemtypes, prepared for use.
+type catalog struct {
+	source    *stores.Schemas
+	resources []*spec.Resource
+	itemtypes map[string]*itemtype
+}
+
+// An itemtype prepares each of its parts on first use, so that start-up does not
+// grow with the number of itemtypes.
+type itemtype struct {
+	*spec.Resource
+	shape      func() *resource.Shape
+	validator  func() (*validate.Validator, error)
+	searchable func() []query.Field
+	// views holds a *view for each viewKey.
+	views sync.Map
+}
+
+func newItemtype(r *spec.Resource) *itemtype {
+	return &itemtype{
+		Resource:   r,
+		shape:      sync.OnceValue(func() *resource.Shape { return resource.ShapeOf(r) }),
+		validator:  sync.OnceValues(func() (*validate.Validator, error) { return validate.Compile(r.Schema, r.Defs) }),
+		searchable: sync.OnceValue(func() []query.Field { return query.Searchable(r) }),
+	}
+}
+
+func (svc *service) catalog(ctx context.Context) (*catalog, error) {
+	schemas, err := svc.schemas(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if c := svc.latest.Load(); c != nil && c.source == schemas {
+		return c, nil
+	}
+	svc.loading.Lock()
+	defer svc.loading.Unlock()
+	if c := svc.latest.Load(); c != nil && c.source == schemas {
+		return c, nil
+	}
+	resources := resource.Configured(schemas.Resources, svc.compiled.Resources)
+	// Indexing serves every caller, so the one who happens to start it cannot cancel it.
+	if err := svc.records.Define(context.WithoutCancel(ctx), resources); err != nil {
+		return nil, err
+	}
+	if err := checkPolicy(svc.config.Policy, resources); err != nil {
+		svc.config.Logger.ErrorContext(ctx, "the policy does not fit the schemas; a rule that is at fault gives no rows", "error", err)
+	}
+	c := &catalog{schemas, resources, make(map[string]*itemtype, len(resources))}
+	for _, r := range resources {
+		c.itemtypes[r.Name] = newItemtype(r)
+	}
+	svc.latest.Store(c)
+	return c, nil
+}

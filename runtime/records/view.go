@@ -1,0 +1,233 @@
+package records
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/policy"
+	"github.com/joinery-mcp/joinery/spec/resource"
+	"github.com/joinery-mcp/joinery/spec/schema"
+)
+
+type viewKey struct {
+	roles string
+	// handwritten is the server's own code, which the config's read-only fields
+	// and operations do not bind. The caller's policy does.
+	handwritten bool
+}
+
+// A view is an itemtype as one set of roles sees it. It is the one place that
+// says which fields exist for a caller.
+type view struct {
+	*itemtype
+	access policy.Access
+	// hides answers for the declared outer fields, which most look-ups are about.
+	hides    func() map[string]bool
+	narrowed func() *spec.Resource
+}
+
+func newView(t *itemtype, grants policy.Grants, handwritten bool) *view {
+	r := *t.Resource
+	if handwritten {
+		r.ReadOnly = nil
+	}
+	v := &view{itemtype: t, access: grants.Records(&r)}
+	v.hides = sync.OnceValue(func() map[string]bool {
+		hides := map[string]bool{}
+		for name := range t.shape().Fields {
+			hides[name] = v.access.Hidden(name)
+		}
+		return hides
+	})
+	v.narrowed = sync.OnceValue(v.narrow)
+	return v
+}
+
+func (v *view) hidden(path string) bool {
+	if hidden, ok := v.hides()[path]; ok {
+		return hidden
+	}
+	return v.access.Hidden(path)
+}
+
+func (v *view) locked(path string) bool {
+	return resource.Owned(v.Resource, path) || v.TenantField != "" && resource.Within(path, v.TenantField) || v.access.Locked(path)
+}
+
+func (t *itemtype) field(path string) query.Field {
+	f, _ := query.FieldOf(t.Resource, path)
+	return f
+}
+
+// at returns the shape at a path that the itemtype declares or mentions, or nil.
+func (t *itemtype) at(path string) *resource.Shape {
+	root := t.shape()
+	if shape := root.Fields[path]; shape != nil {
+		return shape
+	}
+	if shape := root.At(path); shape != nil {
+		return shape
+	}
+	if path != "" && (path == t.Label || t.refers(path) || slices.Contains(t.Sorts, path) || slices.Contains(t.Searchable, path) ||
+		path == t.Sort || "-"+path == t.Sort) {
+		return resource.Anything()
+	}
+	return nil
+}
+
+func (t *itemtype) refers(path string) bool {
+	return slices.ContainsFunc(t.References, func(ref spec.Reference) bool { return ref.Field == path })
+}
+
+// has reports whether a field exists for the caller.
+func (v *view) has(path string) bool { return v.at(path) != nil && !v.hidden(path) }
+
+// fieldNames lists the declared paths that keep lets through.
+func (t *itemtype) fieldNames(keep func(path string) bool) []string {
+	var names []string
+	for path := range t.shape().Paths(true) {
+		if keep(path) {
+			names = append(names, path)
+		}
+	}
+	return names
+}
+
+// searched lists the visible fields that a text search reads.
+func (v *view) searched() []query.Field {
+	return slices.DeleteFunc(slices.Clone(v.searchable()), func(f query.Field) bool { return v.hidden(f.Path) })
+}
+
+// record returns a copy of a stored document as the caller sees it.
+func (v *view) record(fields map[string]any) Record {
+	record := v.object(fields, v.shape(), "")
+	if delete(record, resource.Deleted); query.Deleted(fields) {
+		record[resource.Deleted] = true
+	}
+	return record
+}
+
+func (v *view) object(stored map[string]any, shape *resource.Shape, path string) map[string]any {
+	shown := make(map[string]any, len(stored)+1)
+	for name, member := range stored {
+		if at := resource.Join(path, name); !v.hidden(at) {
+			if value, ok := v.value(member, shape.Member(name), at); ok {
+				shown[name] = value
+			}
+		}
+	}
+	return shown
+}
+
+// value returns a stored value as the caller sees it, or false if it stands for
+// none. What cannot be converted to its shape stays as it is.
+func (v *view) value(stored any, shape *resource.Shape, path string) (any, bool) {
+	if shape == nil {
+		shape = resource.Anything()
+	}
+	if stored == nil {
+		return nil, shape.Types.Has(schema.Null)
+	}
+	if _, isList := stored.([]any); isList || shape.Is(schema.Array) {
+		shown := []any{}
+		for _, member := range members(stored) {
+			items := shape.Items
+			if _, nested := member.([]any); !isList && !nested && items.Is(schema.Array) {
+				items = nil // a lone value is not wrapped twice
+			}
+			if value, ok := v.value(member, items, path); ok {
+				shown = append(shown, value)
+			}
+		}
+		return shown, stored != ""
+	}
+	if object, ok := stored.(map[string]any); ok {
+		return v.object(object, shape, path), true
+	}
+	return respell(stored, shape)
+}
+
+// members returns what a list field holds, even when it holds a lone value.
+func members(stored any) []any {
+	if list, ok := stored.([]any); ok {
+		return list
+	}
+	if stored == nil || stored == "" {
+		return nil
+	}
+	return []any{stored}
+}
+
+// respell converts a scalar as filters do, so that a record shows the value by
+// which it is found.
+func respell(stored any, shape *resource.Shape) (any, bool) {
+	text, isText := stored.(string)
+	if isText && text == "" {
+		return stored, shape.Types.Has(schema.String) && shape.Format == "" && (shape.Enum == nil || slices.Contains(shape.Enum, stored))
+	}
+	kind := query.Untyped
+	switch {
+	case shape.Is(schema.Number | schema.Integer):
+		kind = query.Number
+	case shape.Is(schema.Boolean):
+		kind = query.Bool
+	case !shape.Is(schema.String):
+	case shape.Format == "date":
+		kind = query.Date
+	case shape.Format == "date-time":
+		if _, err := time.Parse(time.RFC3339, text); err != nil {
+			kind = query.DateTime
+		}
+	case !isText:
+		kind = query.Text
+	}
+	if kind == query.Untyped {
+		return stored, true
+	}
+	value, ok := kind.Normalize(stored)
+	if !ok {
+		return stored, true
+	}
+	if kind == query.DateTime {
+		t, _ := time.Parse(time.RFC3339, value.(string))
+		return t.Format(time.RFC3339Nano), true
+	}
+	return value, true
+}
+
+// difference returns the outer fields in which two documents differ.
+func difference(before, after map[string]any) (was, is map[string]any) {
+	was, is = map[string]any{}, map[string]any{}
+	for name, old := range before {
+		if value, ok := after[name]; !ok || !jsonvalue.Equal(old, value) {
+			was[name] = old
+		}
+	}
+	for name, value := range after {
+		_, changed := was[name]
+		if _, existed := before[name]; changed || !existed {
+			is[name] = value
+		}
+	}
+	return was, is
+}
+
+// change returns what the caller may see of a change, less the server's fields.
+func (v *view) change(before, after map[string]any) (was, is map[string]any) {
+	return difference(v.content(before), v.content(after))
+}
+
+// content is a record as the caller sees it, less the server's fields.
+func (v *view) content(fields map[string]any) map[string]any {
+	shown := v.object(fields, v.shape(), "")
+	for name := range shown {
+		if resource.Owned(v.Resource, name) {
+			delete(shown, name)
+		}
+	}
+	return shown
+}
