@@ -31,9 +31,9 @@ func (e *endpoint) callTool(ctx context.Context, req *mcp.CallToolRequest, from 
 		return nil, cmp.Or(err, invalidParams("%s", e.unknownTool(ctx, c, req.Params.Name)))
 	}
 	c.toolName = tool.Name
-	observed := func(Code) {}
+	observed := func(string, Code) {}
 	if s.config.Observe != nil {
-		ctx, observed = s.config.Observe(ctx, tool.Name)
+		ctx, observed = s.config.Observe(ctx, req)
 	}
 
 	result, err := func() (_ *mcp.CallToolResult, err error) {
@@ -64,7 +64,7 @@ func (e *endpoint) callTool(ctx context.Context, req *mcp.CallToolRequest, from 
 	}
 	c.audit(ctx, outcome)
 	accessFrom(ctx).note(func(a *access) { a.tool, a.outcome = c.toolName, outcome })
-	observed(outcome)
+	observed(c.toolName, outcome)
 	return result, nil
 }
 

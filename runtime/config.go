@@ -48,8 +48,8 @@ type Config struct {
 	// Extensions names the protocol extensions that Extend provides.
 	Extensions []string
 	// Observe wraps every tool call, for traces and metrics. The function that it
-	// returns gets the outcome.
-	Observe func(ctx context.Context, tool string) (context.Context, func(Code))
+	// returns gets the tool that ran, which in search listing is the inner one.
+	Observe func(context.Context, *mcp.CallToolRequest) (context.Context, func(tool string, outcome Code))
 
 	Limits Limits
 	// Stateful gives clients of the revisions before 2026-07-28 sessions.

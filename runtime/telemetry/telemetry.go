@@ -1,0 +1,57 @@
+// Package telemetry reports a span and a duration for each tool call to
+// OpenTelemetry. It may import runtime and cli.
+package telemetry
+
+import (
+	"context"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/joinery-mcp/joinery/runtime"
+)
+
+const scope = "github.com/joinery-mcp/joinery/runtime/telemetry"
+
+// Install reports the server's calls to these providers. Nothing of a call's
+// arguments, result or caller is reported.
+func Install(config *runtime.Config, tracers trace.TracerProvider, meters metric.MeterProvider) error {
+	tracer := tracers.Tracer(scope)
+	duration, err := meters.Meter(scope).Float64Histogram("mcp.server.operation.duration",
+		metric.WithUnit("s"), metric.WithDescription("How long a tool call took."),
+		metric.WithExplicitBucketBoundaries(0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1, 5, 10, 60))
+	config.Observe = func(ctx context.Context, req *mcp.CallToolRequest) (context.Context, func(string, runtime.Code)) {
+		start := time.Now()
+		ctx, span := tracer.Start(parent(ctx, req), "tools/call", trace.WithSpanKind(trace.SpanKindServer))
+		return ctx, func(tool string, outcome runtime.Code) {
+			attributes := []attribute.KeyValue{attribute.String("mcp.method.name", "tools/call"), attribute.String("gen_ai.tool.name", tool)}
+			if outcome != runtime.OK {
+				attributes = append(attributes, attribute.String("error.type", string(outcome)))
+				span.SetStatus(codes.Error, string(outcome))
+			}
+			span.SetName("tools/call " + tool)
+			span.SetAttributes(attributes...)
+			span.End()
+			duration.Record(ctx, time.Since(start).Seconds(), metric.WithAttributes(attributes...))
+		}
+	}
+	return err
+}
+
+// parent continues the client's trace, from the request's _meta or else its headers.
+func parent(ctx context.Context, req *mcp.CallToolRequest) context.Context {
+	var w3c propagation.TraceContext
+	if req.Extra != nil {
+		ctx = w3c.Extract(ctx, propagation.HeaderCarrier(req.Extra.Header))
+	}
+	meta := propagation.MapCarrier{}
+	for _, key := range w3c.Fields() {
+		meta[key], _ = req.Params.Meta[key].(string)
+	}
+	return w3c.Extract(ctx, meta)
+}
