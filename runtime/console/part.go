@@ -1,0 +1,50 @@
+package console
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/oauth/account"
+	"github.com/joinery-mcp/joinery/runtime/stores"
+)
+
+// Part serves the console, and includes account.Part.
+func Part(app *cli.App) {
+	var o Options
+	on := app.Serve.Flags().Bool("console", true, "serve the web console at /console")
+	app.Serve.Flags().DurationVar(&o.ApprovalTime, "approval-ttl", defaultApprovalTime, "how long a change waits for approval, and how long an approval holds")
+	app.OnSetup(func(ctx context.Context) error {
+		// Over stdio, approvals can go to another process that shares the store.
+		if o.URL = app.URL(); !*on || o.URL == "" && app.Config.PublicURL == "" {
+			return nil
+		}
+		state, err := stateOf(ctx, app)
+		if err != nil {
+			return err
+		}
+		c, err := New(app.Config, state, o)
+		app.OnServe(func(ctx context.Context, server *runtime.Server, mux *http.ServeMux) error {
+			c.Mount(server, mux)
+			app.Config.Logger.InfoContext(ctx, "console", "url", o.URL+homePath)
+			return nil
+		})
+		return err
+	})
+	account.Part(app)
+}
+
+// stateOf is nil for a server that has no people, or no other need of a store.
+func stateOf(ctx context.Context, app *cli.App) (stores.State, error) {
+	anonymous, _ := app.Serve.Flags().GetBool("no-auth") // cli always has the flag
+	hasStore := app.StoreOpen() || app.Demo || app.Root.PersistentFlags().Changed("store")
+	if anonymous || !hasStore && app.Config.Authenticate != nil {
+		return nil, nil
+	}
+	db, err := app.Store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return db.State(), nil
+}
