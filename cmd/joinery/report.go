@@ -119,3 +119,11 @@ func oneLine(text string) string {
 	}
 	return b.String()
 }
+
+// count writes a number with a noun whose plural ends in s.
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

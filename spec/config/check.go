@@ -2,7 +2,10 @@ package config
 
 import (
 	"go/token"
+	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,6 +52,15 @@ func (c *Config) check(diags *spec.Diagnostics) {
 			diags.Errorf(e.Node.PosOf("path"), "ENDPOINT_DUPLICATE", "the path %s is already in use; choose another", e.Path)
 		}
 		taken = append(taken, e.Path)
+	}
+}
+
+// checkOutput refuses a link on the way from the config's folder to the output.
+func (c *Config) checkOutput(diags *spec.Diagnostics) {
+	for dir := filepath.Clean(c.Output); !filepath.IsAbs(dir) && dir != "." && filepath.Base(dir) != ".."; dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(c.Path(dir)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			diags.Errorf(c.Node.PosOf("output"), "OUTPUT_SYMLINK", "%s is a symbolic link, and nothing is written through one; name the real folder as output", c.Path(dir))
+		}
 	}
 }
 

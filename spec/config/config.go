@@ -143,6 +143,7 @@ func Decode(file string, root *source.Node, diags *spec.Diagnostics) *Config {
 	if c.Package == "" {
 		c.Package = packageName(filepath.Base(c.Output), c.Name)
 	}
+	c.checkOutput(diags)
 	return c
 }
 
