@@ -73,6 +73,9 @@ func (l *loader) settleEndpoints() {
 	}
 }
 
+// perTool allows for what a server adds to each entry of a list, such as its OAuth scopes.
+const perTool = 150
+
 // listingFor returns the mode that "auto" means for these tools.
 func (l *loader) listingFor(tools []*spec.Tool) spec.Listing {
 	if len(tools) > spec.MaxDirectTools {
@@ -82,7 +85,7 @@ func (l *loader) listingFor(tools []*spec.Tool) spec.Listing {
 	for _, tool := range tools {
 		listed, _ := advertise.Tool(tool, l.server.Defs.Get) // lint reports a tool that cannot be advertised
 		data, _ := jsonvalue.Encode(listed)
-		if size += len(data) + len(","); size > spec.MaxDirectBytes {
+		if size += len(data) + perTool; size > spec.MaxDirectBytes {
 			return spec.ListSearch
 		}
 	}

@@ -16,6 +16,9 @@ func (l *loader) mendNames() {
 	byName := func(a, b *spec.Tool) int { return strings.Compare(a.Name, b.Name) }
 	slices.SortStableFunc(l.server.Tools, byName)
 	limit, table := l.config.MaxToolName, names.Table{Files: true}
+	for _, reserved := range spec.SearchTools() {
+		table.Claim(reserved.Name)
+	}
 	var tools, unfit []*spec.Tool
 	for _, tool := range l.server.Tools {
 		if last := len(tools) - 1; last >= 0 && tools[last].Name == tool.Name {
@@ -33,7 +36,7 @@ func (l *loader) mendNames() {
 		for salt := tool.Name; table.Taken(name); salt += "'" {
 			name = names.Distinct(names.Tool(tool.Name, limit), salt, limit)
 		}
-		l.diags.Notef(tool.Pos, "TOOL_RENAMED", "not every host or file system accepts the name %q; the tool is called %s", tool.Name, name)
+		l.diags.Notef(tool.Pos, "TOOL_RENAMED", "the name %q is reserved, or not fit for every host and file system; the tool is called %s", tool.Name, name)
 		l.sourceNames[tool], tool.Name = tool.Name, table.Claim(name)
 	}
 	l.server.Tools = slices.SortedFunc(slices.Values(tools), byName)

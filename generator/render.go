@@ -2,12 +2,15 @@ package generator
 
 import (
 	"maps"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/joinery-mcp/joinery/generator/gocode"
+	"github.com/joinery-mcp/joinery/generator/skill"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
+	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // Render turns a server that loaded without errors into the files of its
@@ -25,7 +28,8 @@ func Render(cfg *config.Config, server *spec.Server, diags *spec.Diagnostics) Fi
 		return err
 	})
 	files := Files{}
-	files["skills/"+cfg.Package+"/SKILL.md"] = []byte(cfg.Skill.Text)
+	path, text := skill.Render(server, ownSkill(cfg, diags), diags)
+	files[path] = text
 	if err := group.Wait(); err != nil {
 		diags.Errorf(spec.Pos{}, "RENDER_FAILED", "%v; this is a fault in Joinery, please report it", err)
 	}
@@ -34,4 +38,14 @@ func Render(cfg *config.Config, server *spec.Server, diags *spec.Diagnostics) Fi
 		files["contracts/"+path] = data
 	}
 	return files
+}
+
+// ownSkill returns the user's part of the skill, with its file read into its text.
+func ownSkill(cfg *config.Config, diags *spec.Diagnostics) config.Skill {
+	own := cfg.Skill
+	if own.File != "" {
+		text, _ := source.ReadText(cfg.Path(own.File), own.Node.PosOf("file"), diags)
+		own.Text = strings.TrimSpace(own.Text) + "\n\n" + string(text)
+	}
+	return own
 }

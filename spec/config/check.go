@@ -2,6 +2,7 @@ package config
 
 import (
 	"go/token"
+	"go/doc"
 	"io/fs"
 	"maps"
 	"os"
@@ -74,6 +75,7 @@ func packageName(candidates ...string) string {
 	return "server"
 }
 
+// importable reports whether a name is free in the files that init and scaffold write.
 func importable(name string) bool {
-	return token.IsIdentifier(name) && !slices.Contains([]string{"_", "main", "init"}, name)
+	return token.IsIdentifier(name) && !doc.IsPredeclared(name) && !slices.Contains([]string{"_", "main", "init", "h", "ctx", "in", "handlers"}, name)
 }

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/joinery-mcp/joinery/generator/scaffold"
+	"github.com/joinery-mcp/joinery/spec"
+)
+
+func init() { commands = append(commands, newInitCommand) }
+
+func newInitCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init DIR",
+		Short: "Make a folder a Go module that builds a server",
+		Long: "Init uses DIR's joinery.yaml, or writes one from the source flags, or else a starter. It adds go.mod, main.go\n" +
+			"and a handler for each tool that needs one, and generates once. It overwrites nothing.",
+		Example: "  joinery init notes\n  joinery init billing --openapi billing.yaml\n" +
+			"  joinery init gateway --joe-manifest export/manifest.json --joe-schemas export/_schemas",
+		Args: cobra.ExactArgs(1),
+	}
+	r, flags := newReporter(cmd), cmd.Flags()
+	var o scaffold.Options
+	flags.StringVar(&o.Module, "module", "", "the new module's `path` (default example.com/<DIR's name>)")
+	flags.StringVar(&o.Runtime, "runtime", "", "point the module at this `checkout` of Joinery")
+	manifest := flags.String("joe-manifest", "", "a JOE instance's manifest `file`")
+	schemas := flags.String("joe-schemas", "", "the `path` of a JOE _schemas folder, or of a JSON export")
+	openapi := flags.StringArray("openapi", nil, "an OpenAPI or Swagger `file`")
+	contracts := flags.StringArray("contracts", nil, "a `folder` of <tool>.input.schema.json and <tool>.output.schema.json files")
+	tools := flags.StringArray("tools", nil, "a `file` that holds a saved tools/list result")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o.Dir = args[0]
+		joe := map[string]string{"manifest": *manifest, "schemas": *schemas}
+		if maps.DeleteFunc(joe, func(_, path string) bool { return path == "" }); len(joe) > 0 {
+			o.Sources = append(o.Sources, scaffold.Source{Kind: "joe", Paths: joe})
+		}
+		add := func(kind, key string, paths []string) {
+			for _, path := range paths {
+				o.Sources = append(o.Sources, scaffold.Source{Kind: kind, Paths: map[string]string{key: path}})
+			}
+		}
+		add("openapi", "file", *openapi)
+		add("contracts", "dir", *contracts)
+		add("tools", "file", *tools)
+
+		var diags spec.Diagnostics
+		written, err := scaffold.Init(cmd.Context(), o, &diags)
+		if findings := r.diagnostics(diags); err != nil || findings != nil {
+			return cmp.Or(err, findings)
+		}
+		if written != nil {
+			r.sayf("%s: wrote %s", o.Dir, strings.Join(written, ", "))
+		}
+		r.sayf("Next, in %s:\n  go run . token create --user me --role admin\n  go run . serve", o.Dir)
+		return nil
+	}
+	return cmd
+}
