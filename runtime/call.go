@@ -199,7 +199,7 @@ func callInner(ctx context.Context, name string, next rawHandler, in, out any) e
 		if err := c.guard(ctx, t); err != nil {
 			return err
 		}
-		next = c.handler(t)
+		next, ctx = c.handler(t), context.WithValue(ctx, callerKey{}, c.inner())
 	}
 	if value, err = next(ctx, args); err != nil {
 		return err

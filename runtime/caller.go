@@ -28,6 +28,14 @@ type Caller struct {
 	request *mcp.CallToolRequest
 	nulls   [][]string
 
+	// called says that this is the Caller of a tool that another one calls, whose
+	// text form and attachments are not the result's.
+	called bool
+	*outcome
+}
+
+// outcome is what a call gathers beside its output.
+type outcome struct {
 	mu        sync.Mutex
 	warnings  []string
 	text      *string
@@ -48,7 +56,13 @@ func CallerFrom(ctx context.Context) *Caller {
 // As returns a context for work that is done as id outside a request.
 func (s *Server) As(ctx context.Context, id Identity) context.Context {
 	v := s.viewOf(id)
-	return context.WithValue(ctx, callerKey{}, &Caller{Identity: id, Grants: v.grants, Limits: s.config.Limits, server: s, view: v})
+	return context.WithValue(ctx, callerKey{}, &Caller{Identity: id, Grants: v.grants, Limits: s.config.Limits, server: s, view: v, outcome: new(outcome)})
+}
+
+func (c *Caller) inner() *Caller {
+	inner := *c
+	inner.called, inner.nulls = true, nil
+	return &inner
 }
 
 // ToolName names the tool that was called, if any.
@@ -76,14 +90,18 @@ func (c *Caller) Warn(format string, args ...any) {
 func (c *Caller) SetText(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.text = &text
+	if !c.called {
+		c.text = &text
+	}
 }
 
 // Attach adds content, such as an image or a resource link, to the result.
 func (c *Caller) Attach(content ...mcp.Content) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.content = append(c.content, content...)
+	if !c.called {
+		c.content = append(c.content, content...)
+	}
 }
 
 // Progress tells a client that asked for it how far the call is. A total of
