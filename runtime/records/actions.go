@@ -173,7 +173,7 @@ func (d *draft) updateAll(ctx context.Context, i int) error {
 	if err != nil {
 		return err
 	}
-	parts, err := d.parts(Query{Itemtype: step.Itemtype, Filter: step.Filter, Sort: []string{resource.ID}})
+	parts, err := d.parts(Query{Itemtype: step.Itemtype, Filter: step.Filter, Storage: true})
 	if err != nil || len(parts) == 0 {
 		return err
 	}
@@ -189,9 +189,6 @@ func (d *draft) updateAll(ctx context.Context, i int) error {
 	patch, _ := jsonvalue.Encode([]any{step.Set, step.Unset, step.Add, step.Remove})
 	if d.spent += len(found) * (len(patch) + perRecord); d.spent > MaxPlanBytes {
 		return runtime.Errorf(runtime.ResourceLimit, "the plan's filters would write more than %d MiB; make several plans", MaxPlanBytes>>20)
-	}
-	if found, err = d.refresh(ctx, found, parts); err != nil {
-		return err
 	}
 	for _, stored := range found {
 		e := d.edit(v, stored.ID(), stored, i)

@@ -46,7 +46,7 @@ type Query struct {
 	Cursor string `json:"cursor"`
 	// Deleted selects deleted records, among those that the caller may restore.
 	Deleted bool `json:"-"`
-	// Storage reads the page again by id, where a store's queries use a cache.
+	// Storage passes by the cache of a store that has one.
 	Storage bool `json:"-"`
 }
 
@@ -92,7 +92,7 @@ func (s *Session) parts(q Query) ([]part, error) {
 		if q.IDs != nil {
 			rules = append(rules, oneOf(query.ID, q.IDs...))
 		}
-		next := part{view: v, query: query.Query{Itemtype: name, Where: query.All(rules...), Deleted: q.Deleted}}
+		next := part{view: v, query: query.Query{Itemtype: name, Where: query.All(rules...), Deleted: q.Deleted, Storage: q.Storage}}
 		next.order(q, p)
 		for _, path := range q.Fields {
 			if path != resource.Rev {
@@ -240,11 +240,6 @@ func (s *Session) Find(ctx context.Context, q Query) (Page, error) {
 	if records = records[:min(limit, len(records))]; page.More && q.Itemtype != "" {
 		page.NextCursor = writeCursor(q, parts[0].query.Position(records[limit-1].Fields))
 	}
-	if q.Storage && q.IDs == nil {
-		if records, err = s.refresh(ctx, records, parts); err != nil {
-			return Page{}, err
-		}
-	}
 	page.Items = make([]Record, len(records))
 	for i, r := range records {
 		page.Items[i] = project(s.present(s.view(r.Itemtype()), r.Fields), q.Fields)
@@ -266,30 +261,6 @@ func merge(q Query, parts []part, found [][]stores.Record) []stores.Record {
 	records := slices.Concat(found...)
 	slices.SortFunc(records, func(a, b stores.Record) int { return order.Order(positions[a.ID()], positions[b.ID()]) })
 	return records[min(q.Offset, len(records)):]
-}
-
-// refresh replaces what a cache answered by what storage holds, and drops the
-// records that no longer match.
-func (s *Session) refresh(ctx context.Context, records []stores.Record, parts []part) ([]stores.Record, error) {
-	if s.records.Atomic() {
-		return records, nil
-	}
-	refs := make([]stores.Ref, len(records))
-	for i, r := range records {
-		refs[i] = stores.Ref{Itemtype: r.Itemtype(), ID: r.ID()}
-	}
-	byID, err := s.read(ctx, refs)
-	matchers := map[string]func(map[string]any) bool{}
-	for _, pt := range parts {
-		matchers[pt.Name] = pt.query.Matcher()
-	}
-	var fresh []stores.Record
-	for _, ref := range refs {
-		if r, ok := byID[ref.ID]; ok && matchers[ref.Itemtype](r.Fields) {
-			fresh = append(fresh, r)
-		}
-	}
-	return fresh, err
 }
 
 func project(record Record, fields []string) Record {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/resource"
 	"github.com/joinery-mcp/joinery/spec/source"
 )
 
@@ -37,15 +38,13 @@ func (a Access) Rows(action spec.Action) (filters []*source.Node, all bool) {
 // Hidden reports whether the field at a dotted path, without list indexes, does
 // not exist for the caller.
 func (a Access) Hidden(path string) bool {
-	return within(path, a.resource.Hidden) || a.withholds(spec.ActRead, func(r Rule) bool {
-		return (within(path, r.Hide) || hasCredential(path)) && !within(path, r.Show)
-	})
+	return resource.Within(path, a.resource.Hidden...) || a.withholds(spec.ActRead, func(r Rule) bool { return r.hides(path) })
 }
 
 // Locked reports whether the caller cannot set the field, on create or update.
 func (a Access) Locked(path string) bool {
-	return a.Hidden(path) || within(path, a.resource.ReadOnly) ||
-		a.withholds(spec.ActUpdate, func(r Rule) bool { return within(path, r.Lock) })
+	return a.Hidden(path) || resource.Within(path, a.resource.ReadOnly...) ||
+		a.withholds(spec.ActUpdate, func(r Rule) bool { return resource.Within(path, r.Lock...) })
 }
 
 // withholds settles a field between roles. One role's objection stands unless a
@@ -68,11 +67,17 @@ func (a Access) withholds(action spec.Action, objects func(Rule) bool) bool {
 	return withheld
 }
 
-func within(path string, fields []string) bool {
-	return slices.ContainsFunc(fields, func(field string) bool {
-		rest, ok := strings.CutPrefix(path, field)
-		return ok && (rest == "" || rest[0] == '.')
-	})
+// hides lets the most exact entry decide. Showing an object does not show the
+// credentials in it: they must be named outright.
+func (r Rule) hides(path string) bool {
+	shown := 0
+	for _, field := range r.Show {
+		if resource.Within(path, field) {
+			shown = max(shown, len(field))
+		}
+	}
+	return hasCredential(path[shown:]) ||
+		slices.ContainsFunc(r.Hide, func(field string) bool { return len(field) > shown && resource.Within(path, field) })
 }
 
 func hasCredential(path string) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // Grants is what a set of roles may do together.
@@ -75,7 +76,7 @@ var defaultActions = map[string][]spec.Action{
 }
 
 // rule lays the role's rule for an itemtype over its rule for every itemtype.
-// Actions and rows are replaced; hidden and locked fields add up.
+// The actions and rows that it states replace the others; hidden and locked fields add up.
 func (role held) rule(r *spec.Resource) Rule {
 	var rule Rule
 	if role.defaults {
@@ -100,9 +101,11 @@ func (r Rule) under(top *Rule) Rule {
 		if merged.Allow = r.Allow; len(r.Allow) == 0 {
 			merged.Allow = []spec.Action{spec.ActRead}
 		}
-		if merged.Where == nil {
-			merged.Where = r.Where
-		}
+	}
+	if merged.Where == nil {
+		merged.Where = r.Where
+	} else if merged.Where.Is(source.Object) && len(merged.Where.Members()) == 0 {
+		merged.Where = nil
 	}
 	merged.Hide, merged.Lock = slices.Concat(r.Hide, top.Hide), slices.Concat(r.Lock, top.Lock)
 	return merged

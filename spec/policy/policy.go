@@ -1,5 +1,5 @@
 // Package policy says what each role may do: which tools, itemtypes, rows and
-// fields. Servers link it; it may import spec, source and suggest.
+// fields. Servers link it; it may import the light parts of spec.
 package policy
 
 import (
@@ -50,6 +50,7 @@ type Rule struct {
 	// Allow defaults to what the role may do to other itemtypes, else to read.
 	Allow []spec.Action `json:"allow" enum:"read,create,update,delete"`
 	// Where is a filter on rows, in which "$user" and "$tenant" stand for the caller's.
+	// It defaults to that of Every, which an empty filter lifts.
 	Where *source.Node `json:"where"`
 	Hide  []string     `json:"hide"`
 	Lock  []string     `json:"lock"`
@@ -62,13 +63,15 @@ type Rule struct {
 // Load reads a policy file. Its error is a spec.Diagnostics.
 func Load(file string) (*Policy, error) {
 	var diags spec.Diagnostics
-	return decode(source.ReadFile(file, spec.Pos{File: file}, &diags), diags)
+	root := source.ReadFile(file, spec.Pos{File: file}, &diags)
+	return decode(root, diags)
 }
 
 // Parse reads a policy from text; name is for messages.
 func Parse(name string, text []byte) (*Policy, error) {
 	var diags spec.Diagnostics
-	return decode(source.Parse(name, text, &diags), diags)
+	root := source.Parse(name, text, &diags)
+	return decode(root, diags)
 }
 
 func decode(root *source.Node, diags spec.Diagnostics) (*Policy, error) {
