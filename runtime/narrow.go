@@ -9,19 +9,24 @@ import (
 )
 
 // narrow drops, from each schema that speaks of an itemtype's fields, those
-// that the view's roles may not read or write.
-func (v *view) narrow(s *schema.Schema) *schema.Schema {
+// that the view's roles may not read or write. Renamed gives the field behind
+// each of s's own properties that was renamed for hosts.
+func (v *view) narrow(s *schema.Schema, renamed map[string]string) *schema.Schema {
 	switch {
 	case s == nil:
 		return nil
 	case !marked(s):
-		return s.Map(func(_ schema.Step, child *schema.Schema) *schema.Schema { return v.narrow(child) })
+		return s.Map(func(_ schema.Step, child *schema.Schema) *schema.Schema { return v.narrow(child, nil) })
 	}
 	access := v.access(cmp.Or(s.Writes, s.Reads))
-	n := narrower{view: v, withheld: access.Hidden}
+	withheld := access.Hidden
 	if s.Writes != "" {
-		n.withheld = access.Locked
+		withheld = access.Locked
 	}
+	n := narrower{view: v, withheld: func(path string) bool {
+		first, _, _ := strings.Cut(path, ".")
+		return withheld(cmp.Or(renamed[first], first) + path[len(first):])
+	}}
 	narrowed := n.fields(s, "")
 	if s.Enum != nil {
 		narrowed.Enum = slices.DeleteFunc(slices.Clone(s.Enum), func(member any) bool {
@@ -57,7 +62,7 @@ func (n *narrower) fields(s *schema.Schema, prefix string) *schema.Schema {
 			}
 		}
 		if marked(child) {
-			return n.view.narrow(child)
+			return n.view.narrow(child, nil)
 		}
 		return n.fields(child, at)
 	})

@@ -63,7 +63,7 @@ func New(config *Config) (*Server, error) {
 	for _, r := range resources {
 		s.resources[r.Name] = r
 	}
-	for _, role := range config.Policy.RoleNames() {
+	for _, role := range slices.Concat(config.Policy.RoleNames(), contract.Roles) {
 		s.roles[role] = true
 	}
 	if err := errors.Join(errors.Join(config.errs...), config.Limits.check(), s.registerTools(), s.parsePublicURL()); err != nil {
@@ -86,6 +86,9 @@ func (s *Server) registerTools() error {
 			errs = append(errs, fmt.Errorf("tool %q is added twice; give one another name", tool.Name))
 		}
 		s.names, s.added[tool.Name] = append(s.names, tool.Name), tool
+		for _, role := range tool.Roles {
+			s.roles[role] = true
+		}
 	}
 	slices.Sort(s.names)
 	for _, name := range s.names {

@@ -45,7 +45,7 @@ func lazyChecker(s *schema.Schema, defs schema.Lookup) func() (*checker, error) 
 	})
 }
 
-// viewOf counts only roles that the policy knows, which bounds the number of views.
+// viewOf counts only roles that the policy or a tool names, which bounds the number of views.
 func (s *Server) viewOf(id Identity) *view {
 	var roles []string
 	for _, role := range id.AllRoles() {
@@ -59,13 +59,13 @@ func (s *Server) viewOf(id Identity) *view {
 }
 
 func (v *view) def(name string) *schema.Schema {
-	return v.defs.get(name, func() *schema.Schema { return v.narrow(v.server.config.Contracts.Def(name)) })
+	return v.defs.get(name, func() *schema.Schema { return v.narrow(v.server.config.Contracts.Def(name), nil) })
 }
 
 func (v *view) tool(origin *spec.Tool) *viewed {
 	build := func() *viewed {
 		tool := *origin
-		tool.Input, tool.Output = v.narrow(tool.Input), v.narrow(tool.Output)
+		tool.Input, tool.Output = v.narrow(tool.Input, tool.Binding.Arguments), v.narrow(tool.Output, nil)
 		t := &viewed{Tool: &tool, origin: origin, defs: v.def}
 		if live := v.server.live.Load(); live != nil && !v.server.known[tool.Name] {
 			t.defs = live.Defs.Get

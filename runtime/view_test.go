@@ -39,6 +39,24 @@ func TestAnAddedToolWithoutAnEffectIsForAdmins(t *testing.T) {
 	equal(t, server.User("ann", "admin").Call("extra", `{}`).Code(), runtime.OK)
 }
 
+func TestAContractCanNameItsOwnRole(t *testing.T) {
+	server := servertest.New(t, threeTools(t, func(m *spec.Server) { m.Tools[2].Roles = []string{"warehouse"} }))
+
+	equal(t, names(server.User("ann", "warehouse").Tools()), "save")
+}
+
+func TestAHiddenFieldStaysHiddenUnderAMendedName(t *testing.T) {
+	config := threeTools(t, func(m *spec.Server) {
+		m.Tools[2] = tool("save", spec.Write, `{"x-writes": "task", "type": "object", "properties": {"unit_cost": {}, "name": {}}}`, open)
+		m.Tools[2].Binding.Arguments = map[string]string{"unit_cost": "unit cost"}
+	})
+	config.Policy = parsePolicy(t, "version: 1\nextends: defaults\nroles: {editor: {records: {task: {hide: [unit cost]}}}}")
+
+	listed := encode(servertest.New(t, config).User("ann", "editor").Tools())
+
+	contains(t, listed, `"properties":{"name":{}}`)
+}
+
 func TestSuggestionsNameOnlyUsableTools(t *testing.T) {
 	server := servertest.New(t, threeTools(t))
 

@@ -30,10 +30,15 @@ func (s *Server) ContractFiles() (map[string][]byte, error) {
 		data, err := jsonvalue.Indent(v)
 		files[path], errs = data, append(errs, err)
 	}
-	add(serverFile, s)
+	server := *s
 	for _, tool := range s.Tools {
 		add(contractPath(toolsDir, tool.Name), tool)
+		server.Roles = slices.Concat(server.Roles, slices.DeleteFunc(slices.Clone(tool.Roles), func(role string) bool {
+			return slices.Contains(Read.Roles(), role) || slices.Contains(server.Roles, role)
+		}))
 	}
+	slices.Sort(server.Roles)
+	add(serverFile, server)
 	for name, def := range s.Defs {
 		add(contractPath(defsDir, name), def)
 	}
