@@ -166,7 +166,7 @@ tools:
 
   search:
     description: Find, count and sort records by exact conditions.
-    added: [fields]
+    added: [fields, deleted]
     input:
       type: object
       properties:
@@ -179,6 +179,7 @@ tools:
           type: object
           additionalProperties: true
         ids: {type: array, items: *name, description: Only these records.}
+        deleted: {type: boolean, description: "Search the deleted records instead, to restore one."}
     output: *page
 
   fuzzySearch:

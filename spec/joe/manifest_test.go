@@ -111,7 +111,7 @@ func TestTheManifestNarrowsABinding(t *testing.T) {
 func TestAClosedManifestDropsWhatItOmits(t *testing.T) {
 	got := readManifest(t, `{"params": {"search": {"type": "object", "properties": {"schema": {"type": "string"}}, "additionalProperties": false}}}`)
 
-	if names := jsonvalue.Keys(got.tools["search"].Input.Properties); !slices.Equal(names, []string{"fields", "itemtype", "schema"}) || len(got.diags) > 0 {
+	if names := jsonvalue.Keys(got.tools["search"].Input.Properties); !slices.Equal(names, []string{"deleted", "fields", "itemtype", "schema"}) || len(got.diags) > 0 {
 		t.Errorf("got %v and %v", names, got.diags)
 	}
 }
@@ -161,5 +161,18 @@ func TestBadManifests(t *testing.T) {
 		if err := readManifest(t, text, "saveObject").diags.Err(); err == nil || !strings.Contains(err.Error(), rule) {
 			t.Errorf("%s gives %v, want %s", text, err, rule)
 		}
+	}
+}
+
+func TestALiveManifestKeepsItsSoundTools(t *testing.T) {
+	var diags spec.Diagnostics
+	m := joe.ReadManifest(parse(t, `{"tools": [{"name": "search"}, {"name": "own", "params": {"a": "string"}, "returns": "string[]"},
+		{"name": "outside", "params": {"a": {"$ref": "../../cmd/joe-mcp/export/manifest.json"}}},
+		{"name": "broken", "params": {"a": {"$ref": "#/nowhere"}}}]}`), new(spec.Diagnostics))
+
+	tools, _ := m.Forwarded(&diags)
+
+	if len(tools) != 1 || !tools[0].Input.Closed() || tools[0].Binding.Result == "" || tools[0].Output.Type != schema.Object || len(diags) != 2 {
+		t.Errorf("got %s and %v", encode(t, tools), diags)
 	}
 }
