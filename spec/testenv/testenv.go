@@ -1,12 +1,11 @@
-// Package testenv finds what some tests need beyond Go. Without it a test is
-// skipped, or fails when CI is set. Only tests import it.
+// Package testenv runs servers for tests, and finds what some tests need beyond
+// Go: without it a test is skipped, or fails when CI is set. Only tests import it.
 package testenv
 
 import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -44,14 +43,15 @@ func Corpus(t testing.TB, path ...string) string {
 	return filepath.Join(append([]string{Var(t, "JOINERY_CORPUS")}, path...)...)
 }
 
+// started is the folder of the package under test, whatever t.Chdir does later.
+var started, _ = os.Getwd()
+
 // Checkout returns the root of this module.
 func Checkout(t testing.TB) string {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return filepath.Dir(strings.TrimSpace(string(out)))
+	cmd := exec.CommandContext(t.Context(), "go", "env", "GOMOD")
+	cmd.Dir = started
+	return filepath.Dir(Output(t, cmd))
 }
 
 // Node prepares to run Node in a folder that holds the packages of
