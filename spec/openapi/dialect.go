@@ -34,6 +34,9 @@ func (r *reader) read(n *source.Node) *schema.Schema {
 		}
 	}
 	s.Required = append(s.Required, required...)
+	if discriminator := n.Get("discriminator"); discriminator != nil && s.OneOf != nil {
+		r.discriminators[s.OneOf[0]] = discriminator
+	}
 	if ref := n.Get("$ref"); ref.Is(source.String) {
 		s = r.readReference(s, ref)
 	}

@@ -27,6 +27,8 @@ type library struct {
 	// there that had an enum of one.
 	unions [][]*schema.Schema
 	tags   map[*schema.Schema]bool
+	// discriminators holds each by the first raw branch of its oneOf.
+	discriminators map[*schema.Schema]*source.Node
 	// use belongs to the operation or variant that is being read.
 	use *usage
 }
@@ -34,7 +36,7 @@ type library struct {
 func newLibrary() library {
 	return library{
 		definitions: map[string]*definition{}, byNode: map[*source.Node]*definition{},
-		shaped: schema.Defs{}, tags: map[*schema.Schema]bool{},
+		shaped: schema.Defs{}, tags: map[*schema.Schema]bool{}, discriminators: map[*schema.Schema]*source.Node{},
 	}
 }
 
@@ -212,25 +214,5 @@ func (r *reader) cutLoops() {
 	for _, d := range r.ordered {
 		visit(&schema.Schema{Ref: d.name})
 		visit(&schema.Schema{Ref: d.name + inboundMark})
-	}
-}
-
-// restoreTags gives the objects in a reply's unions their enums of one back:
-// those say which branch a value is.
-func (r *reader) restoreTags() {
-	for _, branches := range r.unions {
-		var objects []*schema.Schema
-		for _, branch := range branches {
-			if object := r.present(branch); object.Properties != nil {
-				objects = append(objects, object)
-			}
-		}
-		for _, object := range objects {
-			for _, property := range object.Properties {
-				if r.tags[property] && len(objects) > 1 && property.Type == schema.String && property.Enum == nil {
-					property.Enum, property.Examples = property.Examples, nil
-				}
-			}
-		}
 	}
 }

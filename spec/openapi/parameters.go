@@ -95,6 +95,12 @@ func (r *reader) parameter(p *openapi3.Parameter) (spec.Parameter, *schema.Schem
 	value := withoutNull(r.shape(r.read(node), inbound, nil))
 	value.Description = cmp.Or(strings.TrimSpace(p.Description), value.Description)
 	value.Deprecated = value.Deprecated || p.Deprecated
+	if value.Items != nil && wire.Style != spec.StyleJSON {
+		// An empty list is not sent, so it cannot stand for a required parameter.
+		if value.Items = withoutNull(value.Items); p.Required {
+			value.MinItems = cmp.Or(value.MinItems, new(1))
+		}
+	}
 	if wire.In == spec.InPath && value.Admits(r.shaped.Get) == schema.Any {
 		value.Type = schema.String
 	}

@@ -40,6 +40,8 @@ func (r *reader) shape(raw *schema.Schema, dir direction, within [][]string) *sc
 	}
 	if dir == outbound {
 		raw = structure(raw)
+	} else {
+		raw = r.discriminated(raw)
 	}
 	var hidden []string
 	s := raw.Map(func(step schema.Step, child *schema.Schema) *schema.Schema {
@@ -87,6 +89,14 @@ func (r *reader) tighten(s, raw *schema.Schema, hidden []string) {
 			s.Properties[name] = new(schema.Schema)
 		}
 	}
+	if s.Format == "int32" && s.Type.Has(schema.Integer) && s.Enum == nil {
+		if s.ExclusiveMinimum == "" {
+			s.Minimum = cmp.Or(s.Minimum, "-2147483648")
+		}
+		if s.ExclusiveMaximum == "" {
+			s.Maximum = cmp.Or(s.Maximum, "2147483647")
+		}
+	}
 	const unchecked = "the pattern %s is not checked, since Go's regular expressions cannot run it"
 	if written := s.Pattern; jsonschema.SetPattern(s, written) != nil {
 		r.weaken(unchecked, written)
@@ -105,41 +115,6 @@ func (r *reader) tighten(s, raw *schema.Schema, hidden []string) {
 		}
 		asAnyOf(s)
 	}
-}
-
-func asAnyOf(s *schema.Schema) {
-	if s.AnyOf == nil {
-		s.AnyOf = s.OneOf
-	} else if s.OneOf != nil {
-		s.AllOf = append(s.AllOf, &schema.Schema{AnyOf: s.OneOf})
-	}
-	s.OneOf = nil
-}
-
-// disjoint reports whether it is plain that no value fits two branches.
-func (r *reader) disjoint(branches []*schema.Schema) bool {
-	apart := func(a, b *schema.Schema) bool {
-		return !numeric(cmp.Or(a.Type, schema.Any)).Has(numeric(cmp.Or(b.Type, schema.Any))) ||
-			a.Enum != nil && b.Enum != nil && !slices.ContainsFunc(a.Enum, func(v any) bool { return contains(b.Enum, v) })
-	}
-	// Once objects are closed, a member that only one declares tells them apart too.
-	tells := func(a, b *schema.Schema) bool {
-		return slices.ContainsFunc(a.Required, func(name string) bool {
-			if b.Properties[name] == nil {
-				return len(b.Properties) > 0 && (b.AdditionalProperties == nil || b.AdditionalProperties.Never)
-			}
-			return a.Properties[name] != nil && apart(r.resolve(a.Properties[name]), r.resolve(b.Properties[name]))
-		})
-	}
-	var earlier []*schema.Schema
-	for _, branch := range branches {
-		a := r.resolve(branch)
-		if slices.ContainsFunc(earlier, func(b *schema.Schema) bool { return !apart(a, b) && !tells(a, b) && !tells(b, a) }) {
-			return false
-		}
-		earlier = append(earlier, a)
-	}
-	return true
 }
 
 // structure returns what a reply's schema says of its structure. APIs drift from
