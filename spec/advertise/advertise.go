@@ -23,17 +23,31 @@ type Listed struct {
 // Tool returns the entry for a tool.
 func Tool(tool *spec.Tool, defs schema.Lookup) (Listed, error) {
 	listed := Listed{Name: tool.Name, Title: tool.Title, Description: tool.Description, Annotations: tool.Annotations}
+	input, kept := root(tool.Input, defs, forModels)
 	var err error
-	if listed.Input, err = Root(tool.Input, defs); err == nil && tool.Output != nil {
-		listed.Output, err = Root(tool.Output, defs)
+	if listed.Input, err = input.Bundle(kept.Get); err == nil && tool.Output != nil {
+		output, kept := root(tool.Output, defs, forValidators)
+		listed.Output, err = output.Bundle(kept.Get)
 	}
 	return listed, err
 }
 
-// Root returns a tool's input or output as a plain object schema.
-func Root(s *schema.Schema, defs schema.Lookup) (json.RawMessage, error) {
+// Input returns the input schema of a tool's entry, without its "$defs".
+func Input(tool *spec.Tool, defs schema.Lookup) *schema.Schema {
+	input, _ := root(tool.Input, defs, forModels)
+	return input
+}
+
+// root returns a plain object schema and its definitions, each part respelled.
+func root(s *schema.Schema, defs schema.Lookup, respell func(*schema.Schema) *schema.Schema) (*schema.Schema, schema.Defs) {
+	var all func(schema.Step, *schema.Schema) *schema.Schema
+	all = func(_ schema.Step, s *schema.Schema) *schema.Schema { return respell(s.Map(all)) }
 	l := newLoosener(s, defs, -1)
-	return l.root(s).Bundle(l.kept.Get)
+	object := all(schema.Step{}, l.root(s))
+	for name, def := range l.kept {
+		l.kept[name] = all(schema.Step{}, def)
+	}
+	return object, l.kept
 }
 
 // Within returns s in about maxBytes at most, and whether levels were cut to

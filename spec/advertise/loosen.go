@@ -2,7 +2,6 @@ package advertise
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -18,7 +17,12 @@ type loosener struct {
 	// open lists the definitions being inlined; kept holds those left as "$defs".
 	open []string
 	kept schema.Defs
+	// parts counts the schemas written so far.
+	parts int
 }
+
+// maxParts bounds what inlining can make of definitions that double at each level.
+const maxParts = 100_000
 
 func newLoosener(s *schema.Schema, defs schema.Lookup, levels int) *loosener {
 	l := &loosener{defs: defs, levels: levels, uses: map[string]int{}, kept: schema.Defs{}}
@@ -37,7 +41,7 @@ func (l *loosener) root(s *schema.Schema) *schema.Schema {
 	if root.AnyOf != nil {
 		root = mergeBranches(root)
 	}
-	root.Type, root.Enum, root.Const = schema.Object, nil, nil
+	root.Type, root.Enum, root.Const, root.Items = schema.Object, nil, nil, nil
 	if root.Properties == nil {
 		root.Properties = map[string]*schema.Schema{}
 	}
@@ -45,7 +49,7 @@ func (l *loosener) root(s *schema.Schema) *schema.Schema {
 }
 
 func (l *loosener) loosen(s *schema.Schema, level int) *schema.Schema {
-	if s == nil || s.Never {
+	if l.parts++; s == nil || s.Never || l.parts > maxParts {
 		return new(schema.Schema)
 	}
 	if base := l.base(s, level); base != nil {
@@ -55,16 +59,13 @@ func (l *loosener) loosen(s *schema.Schema, level int) *schema.Schema {
 	}
 	out := &schema.Schema{
 		Description: s.Description, Default: s.Default, Deprecated: s.Deprecated,
-		Type: s.Type, Enum: s.Enum, Const: s.Const, Format: s.Format, ContentEncoding: s.ContentEncoding,
+		Type: s.Type, Enum: s.Enum, Const: s.Const, Format: s.Format, Pattern: s.Pattern, ContentEncoding: s.ContentEncoding,
 		MinLength: s.MinLength, MaxLength: s.MaxLength, MinItems: s.MinItems, MaxItems: s.MaxItems, UniqueItems: s.UniqueItems,
 		Minimum: s.Minimum, Maximum: s.Maximum, ExclusiveMinimum: s.ExclusiveMinimum, ExclusiveMaximum: s.ExclusiveMaximum,
 		MinProperties: s.MinProperties, MaxProperties: s.MaxProperties,
 	}
 	if len(s.Enum) == 0 {
 		out.Enum = nil
-	}
-	if !goOnlyPattern.MatchString(s.Pattern) {
-		out.Pattern = s.Pattern
 	}
 	if t := s.Admits(l.defs); out.Type == 0 && (t == schema.Number|schema.Integer || len(t.Names()) == 1) {
 		out.Type = t
@@ -86,9 +87,6 @@ func (l *loosener) loosen(s *schema.Schema, level int) *schema.Schema {
 	return out
 }
 
-// goOnlyPattern finds RE2 syntax that JavaScript's Unicode mode refuses or reads otherwise.
-var goOnlyPattern = regexp.MustCompile(`\(\?[^:]|\[:|\\[^dDwWsSbBtnrfv^$\\.*+?()\[\]{}|/]`)
-
 // base returns the loosened reference or allOf part that gives s its shape.
 func (l *loosener) base(s *schema.Schema, level int) *schema.Schema {
 	if len(s.Properties) > 0 || s.Items != nil || s.Enum != nil {
@@ -108,13 +106,14 @@ func (l *loosener) base(s *schema.Schema, level int) *schema.Schema {
 // reference inlines a definition unless it is recursive, or shared and large. An
 // argument's own definition is always inlined: clients send a "$ref" as a string.
 func (l *loosener) reference(name string, level int) *schema.Schema {
+	const outermost = 3
 	def, recursive := l.defs(name), slices.Contains(l.open, name)
 	switch {
 	case def == nil:
 		return new(schema.Schema)
 	case l.levels >= 0 && recursive:
 		return &schema.Schema{Type: def.Type, Description: "Another " + name + "."}
-	case !recursive && (l.levels >= 0 || level <= 1 || l.uses[name] == 1 || isLeaf(def)):
+	case !recursive && (l.levels >= 0 || level <= 1 && len(l.open) < outermost || l.uses[name] == 1 || isLeaf(def)):
 		l.open = append(l.open, name)
 		defer func() { l.open = l.open[:len(l.open)-1] }()
 		return l.loosen(def, level)
@@ -124,7 +123,11 @@ func (l *loosener) reference(name string, level int) *schema.Schema {
 		l.kept[name], l.open = new(schema.Schema), []string{name}
 		l.kept[name], l.open = l.loosen(def, 2), outer
 	}
-	return &schema.Schema{Ref: name}
+	ref := &schema.Schema{Ref: name}
+	if level <= 1 {
+		ref.Type = def.Type
+	}
+	return ref
 }
 
 func isLeaf(s *schema.Schema) bool {
@@ -169,6 +172,7 @@ func (l *loosener) branches(s, out *schema.Schema, level int) {
 // mergeBranches turns a root that is a union of objects into one object.
 func mergeBranches(union *schema.Schema) *schema.Schema {
 	root := &schema.Schema{Description: union.Description, Properties: map[string]*schema.Schema{}, AdditionalProperties: schema.False()}
+	union.AnyOf = slices.DeleteFunc(union.AnyOf, func(branch *schema.Schema) bool { return branch.Type != 0 && !branch.Type.Has(schema.Object) })
 	for i, branch := range union.AnyOf {
 		if branch.AnyOf != nil {
 			branch = mergeBranches(branch)

@@ -44,6 +44,11 @@ var formats = map[string]struct{ some, all string }{
 	"uuid":                  {`[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}`, `^[0-9a-fA-F-]{36}$`},
 }
 
+// oddities are strings that have some formats and lack others.
+var oddities = []string{
+	"a", "1", "/a", "@a", "a b", "a@example.com", "a.example", "(", "{", "%", `\d`, `a:\d`, "a:({", "/({%", "1/({%", "({%@example.com", "::1",
+}
+
 var formatValidators sync.Map
 
 func hasFormat(format, text string) bool {
@@ -67,16 +72,14 @@ func (f *Finder) text(facts []term) result {
 	}
 	// must is implied by the facts; should is one way to meet their formats.
 	var must, should []term
-	word, taken, refusesFormat := "a", 0, false
+	word, taken := "a", 0
 	for _, t := range facts {
 		switch {
 		case t.op == opPattern:
 			must = append(must, t)
 		case t.op == opAmong:
 			taken += len(t.values)
-		case t.op == opFormat && t.negated:
-			refusesFormat = true
-		case t.op == opFormat:
+		case t.op == opFormat && !t.negated:
 			must = append(must, f.matches(formats[t.text].all))
 			should = append(should, f.matches("^("+formats[t.text].some+")$"))
 		}
@@ -111,7 +114,10 @@ func (f *Finder) text(facts []term) result {
 	if r.outcome != Found && len(should) > 0 {
 		r = spell(least)
 	}
-	if r.outcome == Unknown && refusesFormat {
+	if r.outcome == Unknown {
+		if i := slices.IndexFunc(oddities, func(text string) bool { return f.holdAll(facts, text) }); i >= 0 {
+			return found(oddities[i])
+		}
 		if r := spell(least, f.matches(unformatted)); r.outcome == Found {
 			return r
 		}
