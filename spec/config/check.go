@@ -1,8 +1,8 @@
 package config
 
 import (
-	"go/token"
 	"go/doc"
+	"go/token"
 	"io/fs"
 	"maps"
 	"os"

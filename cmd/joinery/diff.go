@@ -1,0 +1,134 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/joinery-mcp/joinery/generator/diff"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/config"
+	"github.com/joinery-mcp/joinery/spec/policy"
+	"github.com/joinery-mcp/joinery/spec/source"
+)
+
+func init() { commands = append(commands, newDiffCommand) }
+
+const formatMarkdown = "markdown"
+
+type diffCommand struct {
+	*project
+	against, policy string
+}
+
+func newDiffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff {OLD NEW | --against GITREF [NEW]}",
+		Short: "Compare two versions of the contracts",
+		Long: "Diff compares two contracts folders, or one with what a git commit holds at the same path. NEW\n" +
+			"defaults to the project's. Breaking and security changes exit 1, unless the config accepts them.",
+		Example: "  joinery diff --against origin/main --format markdown",
+	}
+	d := &diffCommand{project: newProject(cmd, formatMarkdown)}
+	cmd.Flags().StringVar(&d.against, "against", "", "take the old contracts from this git `ref`")
+	cmd.Flags().StringVar(&d.policy, "policy", "", "also show what each role of this policy `file` gains")
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return d.run(args) }
+	return cmd
+}
+
+func (d *diffCommand) run(dirs []string) error {
+	if d.against == "" && len(dirs) != 2 || d.against != "" && len(dirs) > 1 {
+		return errors.New("name two contracts folders, or give --against a git ref")
+	}
+	var options diff.Options
+	if _, err := os.Stat(d.file); err == nil || len(dirs) == 0 || d.cmd.Flags().Changed("config") {
+		var diags spec.Diagnostics
+		cfg := config.Load(d.file, &diags)
+		if err := diags.Err(); err != nil {
+			return fmt.Errorf("cannot use the config:\n%w", err)
+		}
+		if options.Review = cfg.Review; len(dirs) == 0 {
+			dirs = []string{cfg.Path(cfg.Output)}
+		}
+	}
+	if d.policy != "" {
+		var err error
+		if options.Policy, err = policy.Load(d.policy); err != nil {
+			return fmt.Errorf("cannot use the policy:\n%w", err)
+		}
+	}
+	dir := diff.Folder(dirs[len(dirs)-1])
+	before, after, err := d.versions(diff.Folder(dirs[0]), dir)
+	if err != nil {
+		return err
+	}
+	report, err := diff.Compare(before, after, options)
+	if err != nil {
+		return err
+	}
+	if err := d.report(report, dir); err != nil {
+		return err
+	}
+	if report.Blocks() || report.Diagnostics.Err() != nil {
+		return errFindings
+	}
+	return nil
+}
+
+func (d *diffCommand) versions(oldDir, newDir string) (before, after *spec.Server, err error) {
+	if after, err = diff.Read(newDir); err != nil {
+		return nil, nil, err
+	}
+	if d.against == "" {
+		before, err = diff.Read(oldDir)
+		return before, after, err
+	}
+	before, err = diff.ReadCommit(d.cmd.Context(), newDir, d.against, after.Name)
+	return before, after, err
+}
+
+func (d *diffCommand) report(report *diff.Report, dir string) error {
+	if d.format == formatJSON {
+		return d.json(report)
+	}
+	for _, finding := range report.Diagnostics {
+		d.diagnostic(finding)
+	}
+	switch d.format {
+	case formatMarkdown:
+		_, err := io.WriteString(d.cmd.OutOrStdout(), report.Markdown())
+		return err
+	case formatGitHub:
+		files := map[string]*source.Node{}
+		for _, change := range report.Changes {
+			path := filepath.Join(dir, change.File)
+			if _, read := files[path]; !read {
+				files[path] = source.ReadFile(path, spec.Pos{}, new(spec.Diagnostics)) // nil where the change removed the file
+			}
+			finding := spec.Diagnostic{Pos: spec.Pos{File: path}, Severity: spec.Note, Rule: string(change.Rule), Message: strings.Join(change.Lines(), "\n")}
+			if files[path] != nil {
+				finding.Pos = files[path].PosOf(change.Keys...)
+			}
+			if change.Blocks() {
+				finding.Severity = spec.Error
+			}
+			d.diagnostic(finding)
+		}
+		d.print([]string{report.Summary()})
+	default:
+		d.print(report.Lines())
+	}
+	return nil
+}
+
+// print writes lines that may hold a source's text.
+func (r *reporter) print(lines []string) {
+	for _, line := range lines {
+		fmt.Fprintln(r.cmd.OutOrStdout(), oneLine(line))
+	}
+}

@@ -1,0 +1,235 @@
+package diff
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/sample"
+	"github.com/joinery-mcp/joinery/spec/schema"
+	"github.com/joinery-mcp/joinery/spec/validate"
+)
+
+// schemas compares the schemas of every tool and prompt that both versions have.
+func (c *comparison) schemas() error {
+	defs := newDefinitions(c.before.Defs, c.after.Defs)
+	if err := errors.Join(defs.check(old, roots(c.before)), defs.check(next, roots(c.after))); err != nil {
+		return err
+	}
+	w := &walker{definitions: defs, finder: sample.Smallest(defs.meant), shared: map[[2]any]*subject{}}
+	own := func(o owner, file string, keys ...string) {
+		o.written = o.written.each(orTrue)
+		if schemas := (pair{defs.mark(o.written[old]), o.written[next]}); !schemas.same() {
+			w.add(&subject{owner: &o, file: file}, schemas, keys...)
+		}
+	}
+	pairs(toolsOf(c.before), toolsOf(c.after), func(name string, was, is *spec.Tool) {
+		if was != nil && is != nil {
+			own(owner{name, name + " input", Input, pair{was.Input, is.Input}}, toolFile(name), "inputSchema")
+			own(owner{name, name + " output", Output, pair{was.Output, is.Output}}, toolFile(name), "outputSchema")
+		}
+	})
+	prompts := promptsOf(c.before)
+	for i, is := range c.after.Prompts {
+		if was, ok := prompts[is.Name]; ok {
+			own(owner{"", "prompt " + is.Name, Input, pair{arguments(was), arguments(is)}}, serverFile, "prompts", strconv.Itoa(i), "arguments")
+		}
+	}
+	walked := 0
+	walk := func() {
+		for ; walked < len(w.subjects); walked++ {
+			w.compare(w.subjects[walked].root)
+		}
+	}
+	walk()
+	// What remains are definitions, such as itemtypes, that no tool's schema names.
+	used := [2][]string{allOf(roots(c.before)...).Reaches(c.before.Defs.Get), allOf(roots(c.after)...).Reaches(c.after.Defs.Get)}
+	unused := without(without(jsonvalue.Keys(defs.touched), used[old]), used[next])
+	for _, name := range unused {
+		if c.after.Defs[name] != nil {
+			w.reference(&place{pair: pair{{Ref: oldMark + name}, {Ref: name}}, subject: new(subject)})
+		}
+	}
+	walk()
+	j := judge{c, w, [2]map[*owner]*validate.Validator{{}, {}}}
+	for _, s := range w.subjects {
+		if len(s.differences) > 0 {
+			j.subject(s)
+		}
+	}
+	return nil
+}
+
+func arguments(p spec.Prompt) *schema.Schema {
+	return cmp.Or(p.Arguments, &schema.Schema{Type: schema.Object, AdditionalProperties: schema.False()})
+}
+
+func roots(s *spec.Server) []*schema.Schema {
+	var list []*schema.Schema
+	for _, tool := range s.Tools {
+		list = append(list, orTrue(tool.Input), orTrue(tool.Output))
+	}
+	for _, prompt := range s.Prompts {
+		list = append(list, arguments(prompt))
+	}
+	return list
+}
+
+// A judge decides what each difference means for callers.
+type judge struct {
+	*comparison
+	*walker
+	validators [2]map[*owner]*validate.Validator
+}
+
+// A reach is where a subject is used on one side.
+type reach struct {
+	routes []*route
+	// all says that the routes are all that there are.
+	all   bool
+	tools []string
+}
+
+func newReach(routes []*route, all bool, sides ...Side) reach {
+	r := reach{all: all}
+	for _, route := range routes {
+		if slices.Contains(sides, route.owner.side) {
+			r.routes, r.tools = append(r.routes, route), append(r.tools, route.owner.tool)
+		}
+	}
+	slices.Sort(r.tools)
+	r.tools = without(slices.Compact(r.tools), []string{""})
+	return r
+}
+
+func (j judge) subject(s *subject) {
+	routes, all := s.routes()
+	everywhere, sides := newReach(routes, all, Input, Output), []reach{newReach(routes, all, Input), newReach(routes, all, Output)}
+	for _, d := range s.differences {
+		switch {
+		case len(routes) == 0:
+			if d.facets[old] == nil || j.decides(d, old) != nil || j.decides(d, next) != nil {
+				d.rule = definitionChanged
+				j.comparison.add(d.change(everywhere, nil))
+			}
+		case d.facets[old] == nil:
+			j.comparison.add(d.change(everywhere, routes[0]))
+		default:
+			for _, r := range sides {
+				if len(r.routes) > 0 {
+					j.difference(d, r)
+				}
+			}
+		}
+	}
+}
+
+// decides returns a schema of the subject's values that one version admits and
+// the other refuses on account of d, or nil if there are none.
+func (j judge) decides(d difference, v version) *schema.Schema {
+	values := d.holding(not(d.facets[v.other()]), v)
+	// The first question is the easier one, and settles most.
+	for _, s := range []*schema.Schema{values, allOf(values, not(d.subject.root.pair[v.other()]))} {
+		if _, outcome := j.finder.Find(s); outcome == sample.None {
+			return nil
+		}
+		values = s
+	}
+	return values
+}
+
+func (j judge) difference(d difference, r reach) {
+	side, from := r.routes[0].owner.side, old
+	if side == Output {
+		from = next
+	}
+	harm := j.decides(d, from)
+	if harm == nil && j.decides(d, from.other()) == nil {
+		return
+	}
+	if d.rule == objectOpened {
+		j.comparison.add(d.change(r, r.routes[0]))
+		if harm == nil {
+			return
+		}
+		if side == Output {
+			d.rule, d.message = outputOpened, "may hold fields that a client with the old tool list refuses"
+		} else {
+			d.rule, d.message = constraintChanged, "the fields that it allows changed"
+		}
+	}
+	change := d.change(r, r.routes[0])
+	change.Class = Additive
+	if harm != nil && side == Output && d.unlisted {
+		d.rule, d.message = outputFieldAdded, "is new; a client that holds the old tool list refuses a result with it"
+		if !j.raised(d.rule) {
+			change, harm = d.change(r, r.routes[0]), nil
+		}
+	}
+	if harm != nil {
+		if route, witness, outcome := j.prove(harm, from, r); outcome != sample.None {
+			change = d.change(r, route)
+			change.Class, change.Witness, change.Unproven = Breaking, witness, outcome == sample.Unknown
+		}
+	}
+	j.comparison.add(change)
+}
+
+// prove looks for a whole input or output that holds a harmful value, and that
+// the validator accepts in one version only.
+func (j judge) prove(harm *schema.Schema, from version, r reach) (*route, *any, sample.Outcome) {
+	const maxRoutes = 16
+	doubt := !r.all || len(r.routes) > maxRoutes
+	for _, route := range r.routes[:min(len(r.routes), maxRoutes)] {
+		value, outcome := j.finder.Find(allOf(route.holding(harm, from), not(route.root.pair[from.other()])))
+		if outcome == sample.Found {
+			accepts, refuses := j.validator(route.owner, from), j.validator(route.owner, from.other())
+			if accepts != nil && refuses != nil && accepts.Valid(value) && !refuses.Valid(value) {
+				return route, &value, sample.Found
+			}
+		}
+		doubt = doubt || outcome != sample.None
+	}
+	if doubt {
+		return r.routes[0], nil, sample.Unknown
+	}
+	return nil, nil, sample.None
+}
+
+// validator is nil for a schema that does not compile, of which nothing can be proved.
+func (j judge) validator(o *owner, v version) *validate.Validator {
+	if _, ok := j.validators[v][o]; !ok {
+		j.validators[v][o], _ = validate.Compile(o.written[v], j.defs[v].Get)
+	}
+	return j.validators[v][o]
+}
+
+// change words d as it is seen along a route, which is nil for a definition that no tool uses.
+func (d difference) change(r reach, route *route) Change {
+	s := d.subject
+	c := Change{Rule: d.rule, Message: d.message, File: s.file, Keys: d.keys, Definition: s.definition, Path: dotted(d.path())}
+	if d.field != "" {
+		c.Keys = slices.Concat(d.keys, []string{"properties", d.field})
+	}
+	if d.facets[old] != nil {
+		c.detail = encode(d.facets.each(meaning))
+	}
+	if route != nil {
+		c.Tool, c.Side, c.Path = route.owner.tool, route.owner.side, dotted(route.path()+d.path())
+		c.where = strings.TrimSpace(route.owner.label + " " + c.Path)
+	}
+	if s.definition != "" || len(r.tools) > 1 {
+		c.Tools = r.tools
+	}
+	if s.definition != "" {
+		c.where = s.definition + d.path()
+		if route != nil && d.facets[old] != nil {
+			c.where += " as " + string(c.Side)
+		}
+	}
+	return c
+}
