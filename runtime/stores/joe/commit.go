@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime"
@@ -129,24 +130,23 @@ func (s *scan) checkEmpty(ctx context.Context, change stores.Change) error {
 // current reads what storage now holds for these records. Where it can, it names
 // their itemtype: that is the one way to storage that JOE is known to have.
 func (s *scan) current(ctx context.Context, records []stores.Record) (map[string]object, error) {
-	var known, fresh []stores.Ref
-	for _, record := range records {
-		ref := stores.Ref{Itemtype: record.Itemtype(), ID: record.ID()}
-		if known = append(known, ref); record.Version == "" {
-			fresh = append(fresh, ref)
-		}
-	}
 	// A new id must be free in every itemtype.
-	taken, err := s.get(ctx, fresh)
+	fresh := slices.DeleteFunc(slices.Clone(records), func(r stores.Record) bool { return r.Version != "" })
+	taken, err := s.fetch(ctx, untyped(refsTo(fresh)), false)
 	if err != nil {
 		return nil, err
 	}
-	found, _, err := together(ctx, searchesFor(known, false), s.byIDs)
-	byID := map[string]object{}
-	for _, record := range slices.Concat(taken, found) {
-		byID[idOf(record)] = record
+	found, err := s.fetch(ctx, refsTo(records), false)
+	maps.Copy(taken, found)
+	return taken, err
+}
+
+func refsTo(records []stores.Record) []stores.Ref {
+	refs := make([]stores.Ref, len(records))
+	for i, record := range records {
+		refs[i] = stores.Ref{Itemtype: record.Itemtype(), ID: record.ID()}
 	}
-	return byID, err
+	return refs
 }
 
 // save stores one record, and reads it back together with the next. It returns
@@ -167,15 +167,7 @@ func (s *scan) save(ctx context.Context, write stores.Record, next []stores.Reco
 	}
 
 	s.spent.Store(0)
-	refs := []stores.Ref{{Itemtype: write.Itemtype(), ID: write.ID()}}
-	for _, record := range next {
-		refs = append(refs, stores.Ref{Itemtype: record.Itemtype(), ID: record.ID()})
-	}
-	found, _, err := together(ctx, searchesFor(refs, false), s.byIDs)
-	current = map[string]object{}
-	for _, record := range found {
-		current[idOf(record)] = record
-	}
+	current, err = s.fetch(ctx, refsTo(append([]stores.Record{write}, next...)), false)
 	saved = current[write.ID()]
 	changed := versionOf(saved) != write.Version
 	confirmed := refusal == nil && idOf(recordIn(reply)) == write.ID()

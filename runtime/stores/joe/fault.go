@@ -10,8 +10,13 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
-// ErrRejected is the cause of an error when JOE does not accept the credential.
-var ErrRejected = errors.New("JOE rejected the credential")
+// Causes of a failed call.
+var (
+	// ErrRejected says that JOE does not accept the credential.
+	ErrRejected = errors.New("JOE rejected the credential")
+	// ErrNoRoute says that the instance lacks the route for this kind of credential.
+	ErrNoRoute = errors.New("JOE has no such route")
+)
 
 // A problem is a way in which a call to JOE fails.
 type problem int
@@ -86,6 +91,8 @@ func (f *fault) Unwrap() []error {
 	switch f.problem {
 	case rejected:
 		causes = []error{ErrRejected}
+	case noRoute:
+		causes = append(causes, ErrNoRoute)
 	case tooLarge:
 		causes = []error{stores.ErrBudget}
 	case refused, misshapen:

@@ -244,7 +244,7 @@ func TestGetReadsStorageInOneCall(t *testing.T) {
 		b.get(t, "g1")
 		b.Calls()
 
-		found, err := b.store.Get(t.Context(), []stores.Ref{{ID: "t1"}, {Itemtype: "task", ID: "g1"}, {ID: "t2"}, {ID: "t1"}, {ID: "none"}})
+		found, err := b.store.Get(t.Context(), []stores.Ref{{ID: "t1"}, {Itemtype: "tag", ID: "g1"}, {ID: "t2"}, {ID: "t1"}, {ID: "none"}})
 
 		if err != nil || len(found) != 3 || found[0].Fields["name"] != "new" {
 			t.Fatalf("Get = %v, %v", found, err)

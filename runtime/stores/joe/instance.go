@@ -1,6 +1,6 @@
 // Package joe is the one package that talks to a JOE instance, and holds every
 // assumption about its replies. A Client calls JOE as one person, and Records is
-// a store on top of it. It may import runtime, stores, the light parts of spec
+// a store on top of it. It may import runtime, state, stores, the light parts of spec
 // and the MCP SDK.
 package joe
 

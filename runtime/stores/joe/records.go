@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"regexp"
-	"slices"
 	"sync/atomic"
 
 	"github.com/joinery-mcp/joinery/runtime/stores"
@@ -19,7 +17,7 @@ import (
 // writes through saveObject. It differs from the other stores in these ways:
 //
 //   - Commit is not atomic, and cannot see an edit made in JOE between its last
-//     read and its save.
+//     read and its save. Its callers hold a lease on each record that they write.
 //   - A top-level "password" or "token" reads as null, and a record that has one
 //     cannot be replaced.
 //   - A query that needs more than Budget records gives ErrBudget.
@@ -122,109 +120,4 @@ func versionOf(record object) string {
 	data, _ := jsonvalue.Encode(record) // it was decoded from JSON
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:16])
-}
-
-// get returns each record that exists once, whatever itemtype its ref expects.
-func (s *scan) get(ctx context.Context, refs []stores.Ref) ([]object, error) {
-	found := map[string]object{}
-	fetch := func(refs []stores.Ref, cached bool) error {
-		records, _, err := together(ctx, searchesFor(refs, cached), s.byIDs)
-		for _, record := range records {
-			found[idOf(record)] = record
-		}
-		return err
-	}
-	missing := func() []stores.Ref {
-		return slices.DeleteFunc(slices.Clone(refs), func(ref stores.Ref) bool { return found[ref.ID] != nil })
-	}
-	if len(refs) == 0 {
-		return nil, nil
-	}
-	spans, err := s.spans(ctx)
-	switch {
-	case err != nil:
-	case spans:
-		err = fetch(untyped(refs), false)
-	default:
-		// Storage answers by itemtype. Try the expected ones, then ask the cache
-		// where the other ids are, and only then look everywhere for new records.
-		err = fetch(slices.DeleteFunc(slices.Clone(refs), func(ref stores.Ref) bool { return ref.Itemtype == "" }), false)
-		rest := missing()
-		if err == nil {
-			err = fetch(untyped(rest), true)
-		}
-		var located []stores.Ref
-		for _, ref := range rest {
-			if cached := found[ref.ID]; cached != nil || ref.Itemtype == "" {
-				located = append(located, stores.Ref{Itemtype: text(cached["itemtype"]), ID: ref.ID})
-				delete(found, ref.ID)
-			}
-		}
-		if err == nil {
-			err = fetch(located, false)
-		}
-	}
-	var records []object
-	for _, ref := range refs {
-		if record := found[ref.ID]; record != nil {
-			records = append(records, record)
-			delete(found, ref.ID)
-		}
-	}
-	return records, err
-}
-
-func untyped(refs []stores.Ref) []stores.Ref {
-	bare := make([]stores.Ref, len(refs))
-	for i, ref := range refs {
-		bare[i].ID = ref.ID
-	}
-	return bare
-}
-
-// searchesFor batches ids by itemtype, in requests that fit a Node server's usual
-// limit of 100 kB.
-func searchesFor(refs []stores.Ref, cached bool) []search {
-	const batch = 1000
-	ids, seen := map[string][]any{}, map[string]bool{}
-	for _, ref := range refs {
-		if !seen[ref.ID] {
-			seen[ref.ID], ids[ref.Itemtype] = true, append(ids[ref.Itemtype], ref.ID)
-		}
-	}
-	var searches []search
-	for itemtype, all := range ids {
-		for some := range slices.Chunk(all, batch) {
-			searches = append(searches, search{itemtype: itemtype, ids: some, cached: cached})
-		}
-	}
-	return searches
-}
-
-var objectID = regexp.MustCompile(`^[0-9a-f]{24}$`)
-
-// byIDs asks with a query, which leaves JOE no shortcut through its index in
-// memory. A query may miss an id that is stored as an ObjectId, so for those it
-// then uses the parameter "ids".
-func (s *scan) byIDs(ctx context.Context, one search) ([]object, int, error) {
-	ids := one.ids
-	one.ids, one.filter, one.limit = nil, oneOf(query.ID.Path, ids), len(ids)+1
-	found, _, err := s.across(ctx, one, s.drain)
-	unfound := map[any]bool{}
-	for _, id := range ids {
-		unfound[id] = true
-	}
-	for _, record := range found {
-		if !unfound[idOf(record)] && !slices.Contains(ids, record["_id"]) {
-			return nil, 0, unexpected("search", "it holds records that the query does not match")
-		}
-		delete(unfound, idOf(record))
-	}
-	one.filter = everything
-	one.ids = slices.DeleteFunc(slices.Clone(ids), func(id any) bool { return !unfound[id] || !objectID.MatchString(text(id)) })
-	if err != nil || len(one.ids) == 0 {
-		return found, 0, err
-	}
-	more, _, err := s.across(ctx, one, func(ctx context.Context, one search) ([]object, int, error) { return s.client.search(ctx, one) })
-	return append(found, slices.DeleteFunc(more, func(record object) bool { return !unfound[idOf(record)] })...), 0, err
 }

@@ -118,9 +118,12 @@ func Start(t testing.TB, options Options) *JOE {
 	return j
 }
 
+// Hangup drops every open connection.
+func (j *JOE) Hangup() { j.server.CloseClientConnections() }
+
 // Stop takes the instance down.
 func (j *JOE) Stop() {
-	j.server.CloseClientConnections()
+	j.Hangup()
 	j.server.Close()
 }
 

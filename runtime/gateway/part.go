@@ -1,0 +1,124 @@
+package gateway
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/state"
+	"github.com/joinery-mcp/joinery/runtime/stores/joe"
+	"github.com/joinery-mcp/joinery/spec/source"
+)
+
+type flags struct {
+	address string
+	timeout time.Duration
+	budget  int
+}
+
+// Part adds --joe to "serve" and "token create", and the command "doctor". It
+// goes before the parts that use records.
+func Part(app *cli.App) {
+	f := new(flags)
+	doctor := doctorCommand(app, f)
+	app.Root.AddCommand(doctor)
+	for _, cmd := range []*cobra.Command{app.Serve, app.TokenCreate, doctor} {
+		cmd.Flags().StringVar(&f.address, "joe", "", "the `URL` of a JOE instance, whose records, schemas and users are served")
+		cmd.Flags().DurationVar(&f.timeout, "joe-timeout", joe.DefaultTimeout, "how long JOE may take over one read or one save")
+	}
+	app.Serve.Flags().IntVar(&f.budget, "joe-budget", joe.DefaultBudget, "the most `records` that one query may read from JOE")
+	app.OnSetup(func(ctx context.Context) error {
+		if f.address == "" {
+			return nil
+		}
+		return setUp(ctx, app, f)
+	})
+}
+
+func (f *flags) check() error {
+	const leastBudget = 1000
+	switch {
+	case f.timeout <= 0:
+		return errors.New("--joe-timeout must be more than zero, such as 10s")
+	case f.budget < leastBudget:
+		return fmt.Errorf("--joe-budget must be at least %d", leastBudget)
+	}
+	return nil
+}
+
+func setUp(ctx context.Context, app *cli.App, f *flags) error {
+	if app.Demo {
+		return errors.New("--demo serves made-up records, and --joe an instance's; leave one out")
+	}
+	key, err := state.KeyFromEnv()
+	if err = cmp.Or(f.check(), err); err != nil {
+		return err
+	}
+	db, err := app.Store(ctx)
+	if err != nil {
+		return err
+	}
+	g, err := New(f.address, db.State(), key)
+	if err != nil {
+		return err
+	}
+	app.OnClose(func() error { g.Instance.Close(); return nil })
+	g.Instance.Timeout, g.Records.Budget = f.timeout, f.budget
+	g.Install(app.Config)
+	app.Records, app.Catalog = g.Records, g.Catalog
+	app.TokenSecret = func(ctx context.Context) (string, error) { return g.operatorSecret(ctx, app) }
+	return nil
+}
+
+// operatorSecret returns the secret of the user whom the command line names. The
+// operator vouches for an agent token, so this binds it.
+func (g *Gateway) operatorSecret(ctx context.Context, app *cli.App) (string, error) {
+	cmd := app.TokenCreate
+	if app.Stdio {
+		cmd = app.Serve
+	}
+	user, _ := cmd.Flags().GetString("user")
+	credential, err := joe.FromEnvironment()
+	switch {
+	case err != nil:
+		return "", err
+	case user == "":
+		return "", errors.New("each person acts as their own JOE user; add --user NAME")
+	case credential.Token != "":
+		return credential.Token, g.Bind(ctx, user, credential.Token)
+	case credential.Password != "":
+		return credential.Password, nil
+	case app.Stdio:
+		return "", fmt.Errorf("set %s to the user's agent token or, before JOE 0.11, %s", joe.TokenVariable, joe.PasswordVariable)
+	}
+	password, err := readPassword(cmd, user)
+	if err == nil && password == "" {
+		err = fmt.Errorf("set %s to the user's agent token or, before JOE 0.11, give their password on standard input", joe.TokenVariable)
+	}
+	return password, err
+}
+
+func readPassword(cmd *cobra.Command, user string) (string, error) {
+	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		cmd.PrintErrf("%s is not set. JOE password of %s: ", joe.TokenVariable, user)
+		defer cmd.PrintErrln()
+		password, err := term.ReadPassword(int(file.Fd()))
+		return string(password), err
+	}
+	const longest = 4096
+	line, err := bufio.NewReader(source.Text(io.LimitReader(cmd.InOrStdin(), longest))).ReadString('\n')
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return strings.TrimRight(line, "\r\n"), err
+}
