@@ -94,7 +94,7 @@ func New(config *runtime.Config, parts ...Part) (*App, error) {
 		}
 		return a.setLogger(cmd, *format, *level)
 	}
-	a.Root.AddCommand(a.serveCommand(), a.tokenCommand(), a.auditCommand(), a.policyCommand())
+	a.Root.AddCommand(a.serveCommand(), a.tokenCommand(), a.importCommand(), a.exportCommand(), a.auditCommand(), a.policyCommand())
 	for _, part := range parts {
 		part(a)
 	}

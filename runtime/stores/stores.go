@@ -31,5 +31,7 @@ type DB interface {
 	// Snapshot runs read with a context in which every read sees the same moment.
 	// The context serves one goroutine, and no writes.
 	Snapshot(ctx context.Context, read func(context.Context) error) error
+	// Batch is how many writes a bulk load should put in one Commit.
+	Batch() int
 	Close() error
 }

@@ -161,6 +161,9 @@ func (db *DB) Records() stores.Records { return records{db} }
 // State returns the store's entries.
 func (db *DB) State() stores.State { return state{db} }
 
+// Batch is large, since each commit rewrites pages all over the indexes.
+func (*DB) Batch() int { return 25_000 }
+
 // Ping fails when the file cannot be read. It does not wait for a writer.
 func (db *DB) Ping(ctx context.Context) error {
 	return db.glance(ctx, func(c *conn) error { return c.exec("SELECT last_field FROM counters") })

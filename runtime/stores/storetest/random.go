@@ -13,6 +13,7 @@ import (
 // A Random makes drifted records of Resources, and questions about them.
 type Random struct {
 	*rand.Rand
+	plain  bool
 	paths  []string
 	values map[string][]any
 }
@@ -25,7 +26,7 @@ var (
 // NewRandom returns a seeded Random. plain is as in Subject.
 func NewRandom(seed uint64, plain bool) *Random {
 	numbers := []any{"31", " 4", "", "many", "-0.5", json.Number("31"), json.Number("4"), json.Number("-7"), json.Number("0"), json.Number("2.5")}
-	r := &Random{Rand: rand.New(rand.NewPCG(seed, 0)), paths: strings.Fields("name org owner priority done due mixed tags lines.qty created extra")}
+	r := &Random{Rand: rand.New(rand.NewPCG(seed, 0)), plain: plain, paths: strings.Fields("name org owner priority done due mixed tags lines.qty created extra")}
 	if !plain {
 		numbers = append(numbers, json.Number("9007199254740992"), json.Number("9007199254740993"), "9007199254740993", json.Number("3.1e1"))
 		r.paths = append(r.paths, "a.b", "$cost")
@@ -61,7 +62,11 @@ func (r *Random) Record(n int) stores.Record {
 		case odd == 1:
 			v = pick[any](r, nil, []any{}, map[string]any{"x": v})
 		case odd == 2 && path != "due" && path != "created" || path == "tags":
-			v = []any{v, []any{r.value(path)}}
+			if r.plain {
+				v = []any{v, r.value(path)}
+			} else {
+				v = []any{v, []any{r.value(path)}}
+			}
 		case odd > 5 && path == "name":
 			v = r.phrase(3)
 		}

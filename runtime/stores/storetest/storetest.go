@@ -25,7 +25,7 @@ type Subject struct {
 	// Stamped names the fields that the store itself sets on a write.
 	Stamped []string
 	// Plain says that the store cannot keep integers past 2^53, or keys with a dot
-	// or a leading "$".
+	// or a leading "$", and cannot query lists within lists.
 	Plain bool
 }
 

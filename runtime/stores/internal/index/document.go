@@ -36,6 +36,12 @@ func Version(n int64) string {
 	return strconv.FormatInt(n, 10)
 }
 
+// ParseVersion undoes Version. It returns zero for any other text.
+func ParseVersion(version string) int64 {
+	n, _ := strconv.ParseInt(version, 10, 64)
+	return max(n, 0)
+}
+
 // Encode returns the rows that writes store, and the records that they hold.
 func Encode(writes []stores.Record) ([]Row, []stores.Record, error) {
 	rows, stored := make([]Row, len(writes)), make([]stores.Record, len(writes))
@@ -57,11 +63,9 @@ func encode(write stores.Record) (Row, error) {
 	if write.ID() == "" || write.Itemtype() == "" {
 		return Row{}, errors.New(`a record needs an "_id" and an "itemtype"`)
 	}
-	var version int64
-	if write.Version != "" {
-		if version, _ = strconv.ParseInt(write.Version, 10, 64); version < 1 {
-			return Row{}, stores.ErrConflict
-		}
+	version := ParseVersion(write.Version)
+	if Version(version) != write.Version {
+		return Row{}, stores.ErrConflict
 	}
 	data, err := jsonvalue.Encode(write.Fields)
 	if err != nil {

@@ -68,12 +68,15 @@ func (s *searcher) prepare(scopes []stores.Scope) error {
 		fields = append(append(fields, sc.Fields...), sc.Where.Fields()...)
 	}
 	s.read = membersOf(fields)
+	itemtypes, err := s.r.Itemtypes(sharedItemtype(scopes))
+	if err != nil {
+		return err
+	}
 	for _, sc := range scopes {
-		itemtypes, err := s.r.Itemtypes(sc.Itemtype)
-		if err != nil {
-			return err
-		}
 		for _, t := range itemtypes {
+			if sc.Itemtype != "" && sc.Itemtype != t.Name {
+				continue
+			}
 			if err := s.add(sc, t); err != nil {
 				return err
 			}
@@ -98,6 +101,13 @@ func (s *searcher) prepare(scopes []stores.Scope) error {
 			s.vocabulary[field][word] = true
 		}
 	})
+}
+
+func sharedItemtype(scopes []stores.Scope) string {
+	if len(scopes) == 1 {
+		return scopes[0].Itemtype
+	}
+	return ""
 }
 
 func (s *searcher) add(given stores.Scope, t Itemtype) error {

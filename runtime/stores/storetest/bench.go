@@ -1,0 +1,129 @@
+package storetest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+)
+
+func benchID(n int) string { return uuid.NewSHA1(uuid.Nil, []byte(strconv.Itoa(n))).String() }
+
+// benchText draws from 50,000 made-up words, a few of them common.
+func benchText(r *rand.Rand, words int) string {
+	zipf, chosen := rand.NewZipf(r, 1.01, 10, 50_000), make([]string, words)
+	for i := range chosen {
+		letters := rand.New(rand.NewPCG(zipf.Uint64(), 7))
+		for range 2 + letters.IntN(3) {
+			chosen[i] += string("bcdfghjklmnprstvwz"[letters.IntN(18)]) + string("aeiou"[letters.IntN(5)])
+		}
+	}
+	return strings.Join(chosen, " ")
+}
+
+func benchTask(n, size int) stores.Record {
+	r := rand.New(rand.NewPCG(uint64(n), 1))
+	created := time.Unix(1_700_000_000+int64(n), 0).UTC().Format(time.RFC3339)
+	return stores.Record{Fields: map[string]any{
+		"_id": benchID(n), "itemtype": "task", "created": created, "updated": created,
+		"name": benchText(r, 3), "info": benchText(r, 8), "org": fmt.Sprint("org", r.IntN(200)), "owner": benchID(-r.IntN(size/100 + 1)),
+		"priority": json.Number(strconv.Itoa(r.IntN(5))), "done": r.IntN(2) == 0, "tags": []any{fmt.Sprint("tag", r.IntN(20)), "all"},
+		"due": time.Unix(1_700_000_000, 0).AddDate(0, 0, r.IntN(1000)).Format("01/02/2006"),
+	}}
+}
+
+// Benchmark times a store's common calls on JOINERY_BENCH_RECORDS tasks, 20,000 by
+// default. It fills the store unless an earlier run has.
+func Benchmark(b *testing.B, db stores.DB) {
+	must := func(err error) {
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	size, err := strconv.Atoi(cmp.Or(os.Getenv("JOINERY_BENCH_RECORDS"), "20000"))
+	must(err)
+	ctx, records, r := b.Context(), db.Records(), rand.New(rand.NewPCG(rand.Uint64(), 1))
+	must(records.Define(ctx, Resources()))
+	filled, err := records.Count(ctx, query.Query{})
+	for must(err); filled < size; must(err) {
+		var change stores.Change
+		for ; filled < size && len(change.Writes) < db.Batch(); filled++ {
+			change.Writes = append(change.Writes, benchTask(filled, size))
+		}
+		_, err = records.Commit(ctx, change)
+	}
+	run := func(name string, call func() error) {
+		b.Run(name, func(b *testing.B) {
+			var times []time.Duration
+			for b.Loop() {
+				start := time.Now()
+				if err := call(); err != nil {
+					b.Fatal(err)
+				}
+				times = append(times, time.Since(start))
+			}
+			slices.Sort(times)
+			b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
+			b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
+		})
+	}
+	like := func(paths ...string) query.Expr {
+		task, tests := benchTask(r.IntN(size), size), []query.Expr{}
+		for _, path := range paths {
+			tests = append(tests, Field(path).Is(Field(path).Values(task.Fields)[0]))
+		}
+		return query.All(tests...)
+	}
+	for _, paths := range [][]string{{}, {"owner"}, {"org"}, {"tags"}, {"org", "done"}, {"priority", "tags"}} {
+		for _, sort := range []string{"created", "-priority"} {
+			order := []query.Order{{Field: Field(strings.TrimPrefix(sort, "-")), Descending: sort[0] == '-'}}
+			run(fmt.Sprintf("page/%s/%s", strings.Join(paths, "+"), sort), func() error {
+				_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: like(paths...), Sort: order, Limit: 50})
+				return err
+			})
+		}
+		run("count/"+strings.Join(paths, "+"), func() error {
+			_, err := records.Count(ctx, query.Query{Itemtype: "task", Where: like(paths...)})
+			return err
+		})
+	}
+	run("page/overdue/created", func() error {
+		overdue := Field("due").Test(query.Lt, "2025-01-01")
+		_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: overdue, Sort: []query.Order{{Field: query.Created}}, Limit: 50})
+		return err
+	})
+	run("get", func() error {
+		_, err := records.Get(ctx, []stores.Ref{{ID: benchID(r.IntN(size))}})
+		return err
+	})
+	run("update", func() error {
+		found, err := records.Get(ctx, []stores.Ref{{ID: benchID(r.IntN(size))}})
+		if err == nil {
+			_, err = records.Commit(ctx, writing(with(with(found[0], "info", benchText(r, 8)), "done", r.IntN(2) == 0)))
+		}
+		return err
+	})
+	searches, hits := 0, 0
+	run("fuzzy", func() error {
+		task := benchTask(r.IntN(size), size)
+		text := []byte(fmt.Sprint(task.Fields["name"]))
+		text[r.IntN(len(text))] = byte('a' + r.IntN(26))
+		found, err := records.Fuzzy(ctx, string(text), []stores.Scope{{Itemtype: "task", Fields: query.Searchable(Resources()[1])}}, 10)
+		if searches++; slices.Contains(IDs(found), task.ID()) {
+			hits++
+		}
+		return err
+	})
+	b.Logf("%d of %d one-typo searches have their record in the top ten", hits, searches)
+}
