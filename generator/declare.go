@@ -118,7 +118,7 @@ func (l *loader) shape(name string, from spec.Pos) *schema.Schema {
 	case !slices.Contains(shapes, shape):
 		l.diags.Errorf(from, "UNKNOWN_VALUE", "a resource has no shape %q; %s", shape, suggest.Hint(shape, shapes))
 	default:
-		return resourceShape(l.reading, resource, shape)
+		return shapeOfResource(l.reading, resource, shape)
 	}
 	return new(schema.Schema)
 }

@@ -25,9 +25,7 @@ func Load(cfg *config.Config, diags *spec.Diagnostics) *spec.Server {
 	for _, entry := range cfg.Sources {
 		l.addSource(entry)
 	}
-	if readResources != nil {
-		readResources(l.reading)
-	}
+	readTypedResources(l.reading)
 	slices.SortStableFunc(server.Resources, func(a, b *spec.Resource) int { return strings.Compare(a.Name, b.Name) })
 	l.schemas.Schemes = map[string]func(string, spec.Pos) *schema.Schema{resourceScheme: l.shape}
 	adjusted := l.declareTools()

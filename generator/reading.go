@@ -74,9 +74,3 @@ func registerSource[Options any](kind string, read func(*reading, Options)) {
 		read(r, options)
 	}}
 }
-
-// The config's resources.
-var (
-	readResources func(r *reading)
-	resourceShape func(r *reading, resource *spec.Resource, shape string) *schema.Schema
-)

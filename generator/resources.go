@@ -15,8 +15,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
-func init() { readResources, resourceShape = readTypedResources, shapeOfResource }
-
 // everyResource, as a name under resources, stands for every JOE itemtype, and
 // holds the prefix, operations, include and exclude that all resources share.
 const everyResource = "*"

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -87,5 +88,27 @@ func render(f *jen.File) ([]byte, error) {
 		cause, _, _ := strings.Cut(err.Error(), "\n") // the rest is the whole file
 		return nil, fmt.Errorf("the Go code does not parse: %s", cause)
 	}
-	return out.Bytes(), nil
+	return groupImports(out.Bytes()), nil
+}
+
+// groupImports puts the standard library first, as goimports would.
+func groupImports(code []byte) []byte {
+	const opening, closing = "\nimport (\n", ")\n"
+	before, rest, ok := bytes.Cut(code, []byte(opening))
+	if !ok {
+		return code
+	}
+	block, after, _ := bytes.Cut(rest, []byte("\n"+closing))
+	var standard, others []byte
+	for line := range bytes.SplitSeq(block, []byte("\n")) {
+		if root, _, _ := bytes.Cut(line, []byte("/")); bytes.Contains(root, []byte(".")) {
+			others = append(append(others, line...), '\n')
+		} else {
+			standard = append(append(standard, line...), '\n')
+		}
+	}
+	if standard != nil && others != nil {
+		standard = append(standard, '\n')
+	}
+	return slices.Concat(before, []byte(opening), standard, others, []byte(closing), after)
 }

@@ -1,12 +1,11 @@
 package gocode
 
 import (
+	"encoding/json"
 	"math"
 	"math/big"
 	"slices"
 	"strconv"
-
-	"encoding/json"
 
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"

@@ -63,6 +63,7 @@ type constant struct {
 type variant struct {
 	*goType
 	id, constructor string
+	types           schema.Types
 	// branches is empty when the JSON type alone tells the variant.
 	branches []place
 }

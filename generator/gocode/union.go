@@ -26,27 +26,22 @@ func (b *builder) fillVariants(t *goType, p place) {
 		}
 	}
 	var ids names.Table
-	for i, choice := range choices {
+	for _, choice := range choices {
 		label := b.label(choice)
 		typ := b.typeOf(choice, t.name+label, "a variant of "+t.name)
 		at := slices.IndexFunc(t.variants, func(v *variant) bool { return sameType(v.goType, typ) })
 		if at < 0 {
 			at, t.variants = len(t.variants), append(t.variants, &variant{goType: typ, id: ids.Claim(label)})
 		}
-		t.variants[at].branches = append(t.variants[at].branches, choices[i])
+		v := t.variants[at]
+		v.branches, v.types = append(v.branches, choice), v.types|choice.types
 	}
 	for _, v := range t.variants {
-		if len(split(v.types())) == 1 && !slices.ContainsFunc(t.variants, func(other *variant) bool { return other != v && other.types().Has(v.types()) }) {
-			defer func() { v.branches = nil }()
+		shares := func(other *variant) bool { return other != v && other.types.Has(v.types) }
+		if len(split(v.types)) == 1 && !slices.ContainsFunc(t.variants, shares) {
+			v.branches = nil
 		}
 	}
-}
-
-func (v *variant) types() (all schema.Types) {
-	for _, branch := range v.branches {
-		all |= branch.types
-	}
-	return all
 }
 
 func sameType(a, b *goType) bool {
@@ -65,7 +60,7 @@ func (b *builder) label(p place) string {
 	if p = b.unwrap(p); p.Ref != "" {
 		return b.defNames[p.Ref]
 	}
-	if title = cmp.Or(title, p.Title); title != "" && p.pointer != "" && b.classify(p) == kindStruct && p.Type == schema.Object {
+	if title = cmp.Or(title, p.Title); title != "" && p.Type == schema.Object {
 		return names.Go(title)
 	}
 	switch p.types {
