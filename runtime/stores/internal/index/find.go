@@ -126,27 +126,41 @@ func (f *finder) run(r Reader) error {
 		if err := f.live(r, t); err != nil {
 			return err
 		}
-		if f.q.Deleted {
-			walk, visit := f.byID()
-			walk.Deleted = true
-			if err := scan(r, t, Cond{}, walk, visit); err != nil {
-				return err
-			}
+		if err := f.deleted(r, t); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// want is how many records the page needs, or zero for all.
+func (f *finder) want() int {
+	if f.q.Limit == 0 {
+		return 0
+	}
+	return f.q.Offset + f.q.Limit
+}
+
+func (f *finder) deleted(r Reader, t Itemtype) error {
+	if !f.q.Deleted {
+		return nil
+	}
+	selection, err := r.Select(t, Cond{}, f.want(), false)
+	if err != nil {
+		return err
+	}
+	walk, visit := f.byID()
+	walk.Deleted = true
+	return selection.Scan(walk, visit)
+}
+
 func (f *finder) live(r Reader, t Itemtype) error {
 	var sorted *Field
-	want := f.q.Offset + f.q.Limit
-	if len(f.q.Sort) > 0 && f.q.Sort[0].Field != query.ID {
+	want := f.want()
+	if want > 0 && len(f.q.Sort) > 0 && f.q.Sort[0].Field != query.ID {
 		if sorted = t.Layout.find(f.q.Sort[0].Field, Sort, Filter); sorted == nil {
 			want = 0
 		}
-	}
-	if f.q.Limit == 0 {
-		want, sorted = 0, nil
 	}
 	c, _ := t.Layout.Narrow(f.q.Where)
 	selection, err := r.Select(t, c, want, sorted != nil)

@@ -12,7 +12,8 @@ type Reader interface {
 	// Get visits the records that have these ids.
 	Get(ids []string, visit Visit) error
 	// Select prepares to read about want records, or all for zero, for which c
-	// holds. ordered says that they are wanted in the order of a field.
+	// holds. ordered says that they are wanted in the order of a field. For zero,
+	// they may come in any order.
 	Select(t Itemtype, c Cond, want int, ordered bool) (Selection, error)
 	// Count counts the live records for which c holds.
 	Count(t Itemtype, c Cond) (int, error)
