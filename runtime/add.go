@@ -25,7 +25,7 @@ var toolName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,63}$`)
 func AddTool[In, Out any](tool spec.Tool, h Handler[In, Out]) Option {
 	return func(c *Config) {
 		c.add(tool, reflect.TypeFor[In](), reflect.TypeFor[Out]())
-		Tool[In, Out]{tool.Name}.Handle(h)(c)
+		Handle(Tool[In, Out]{tool.Name}, h)(c)
 	}
 }
 

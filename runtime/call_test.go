@@ -76,7 +76,7 @@ func TestAnIntegerBeyondItsGoTypeIsRefused(t *testing.T) {
 		ID int64 `json:"id"`
 	}
 	typed := runtime.Tool[input, input]{Name: "echo"}
-	config := withEcho(t, order, open).With(typed.Handle(func(_ context.Context, in input) (input, error) { return in, nil }))
+	config := withEcho(t, order, open).With(runtime.Handle(typed, func(_ context.Context, in input) (input, error) { return in, nil }))
 
 	result := servertest.New(t, config).User("ann", "viewer").Call("echo", `{"id": 9223372036854775808}`)
 
@@ -85,7 +85,7 @@ func TestAnIntegerBeyondItsGoTypeIsRefused(t *testing.T) {
 }
 
 func TestFailureIsAnEnvelopeWithoutStructuredContent(t *testing.T) {
-	config := threeTools(t).With(echo.Handle(func(context.Context, object) (object, error) {
+	config := threeTools(t).With(runtime.Handle(echo, func(context.Context, object) (object, error) {
 		return nil, &runtime.Error{Code: "out_of_stock", Message: "none left", Details: object{"sku": "A"}, Text: "Try B."}
 	}))
 
@@ -103,7 +103,7 @@ func TestNoSecretPathOrStackReachesCallerOrLog(t *testing.T) {
 		"panic": func(context.Context, object) (object, error) { panic(leaky) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			config := threeTools(t).With(echo.Handle(handler))
+			config := threeTools(t).With(runtime.Handle(echo, handler))
 			log := logOf(config)
 			client := servertest.New(t, config).User("ann", "editor")
 
@@ -184,12 +184,14 @@ func TestWrapAndCallUseABuiltInHandlerTyped(t *testing.T) {
 	}
 	fetch := runtime.Tool[item, item]{Name: "fetch"}
 	config := backed(t, spec.Binding{Kind: spec.BindUpstream}, order, order).With(
-		fetch.Wrap(func(ctx context.Context, in item, next runtime.Handler[item, item]) (item, error) {
+		runtime.Wrap(fetch, func(ctx context.Context, in item, next runtime.Handler[item, item]) (item, error) {
 			out, err := next(ctx, item{ID: in.ID + 1})
 			out.Note = "wrapped"
 			return out, err
 		}),
-		runtime.AddTool(spec.Tool{Name: "outer", Effect: spec.Read}, fetch.Call))
+		runtime.AddTool(spec.Tool{Name: "outer", Effect: spec.Read}, func(ctx context.Context, in item) (item, error) {
+			return runtime.Call(ctx, fetch, in)
+		}))
 
 	got, err := servertest.Call(servertest.New(t, config).User("ann", "viewer"), runtime.Tool[item, item]{Name: "outer"}, item{ID: 1})
 
@@ -198,7 +200,7 @@ func TestWrapAndCallUseABuiltInHandlerTyped(t *testing.T) {
 }
 
 func TestLimitsAreRefusedByName(t *testing.T) {
-	config := threeTools(t).With(purge.Handle(func(ctx context.Context, _ object) (object, error) {
+	config := threeTools(t).With(runtime.Handle(purge, func(ctx context.Context, _ object) (object, error) {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}))
@@ -232,7 +234,7 @@ func TestAWriteWithAnOversizedResultStillSucceeds(t *testing.T) {
 }
 
 func TestWritesAndDenialsAreAudited(t *testing.T) {
-	config := threeTools(t).With(save.Handle(func(ctx context.Context, in object) (object, error) {
+	config := threeTools(t).With(runtime.Handle(save, func(ctx context.Context, in object) (object, error) {
 		runtime.CallerFrom(ctx).Target("task/1")
 		return in, nil
 	}))
@@ -273,7 +275,7 @@ func TestRecursiveContractsAreTidiedAndListed(t *testing.T) {
 func TestAConfigThatCannotWorkIsRefused(t *testing.T) {
 	for want, change := range map[string]runtime.Option{
 		"no authenticator":      func(c *runtime.Config) { c.Authenticate = nil },
-		`did you mean "echo"?`:  runtime.Tool[object, object]{Name: "ecko"}.Handle(same),
+		`did you mean "echo"?`:  runtime.Handle(runtime.Tool[object, object]{Name: "ecko"}, same),
 		"added twice":           runtime.AddTool(spec.Tool{Name: "echo"}, same),
 		"hosts refuse the tool": runtime.AddTool(spec.Tool{Name: "a b"}, same),
 		"is not an object":      runtime.AddTool(spec.Tool{Name: "n"}, func(context.Context, int) (object, error) { return object{}, nil }),

@@ -132,7 +132,9 @@ func (s *Server) refresh(ctx context.Context, id Identity) (Identity, error) {
 	if s.config.Directory == nil {
 		return id, nil
 	}
-	return s.config.Directory.Refresh(ctx, id)
+	fresh, err := s.config.Directory.Refresh(ctx, id)
+	fresh.Scopes, fresh.Client = id.Scopes, id.Client // these are the token's, not the person's
+	return fresh, err
 }
 
 // refusedCode is outside the range that JSON-RPC and MCP reserve.

@@ -61,7 +61,7 @@ func threeTools(t *testing.T, change ...func(*spec.Server)) *runtime.Config {
 	for _, f := range change {
 		f(model)
 	}
-	return servertest.Config(t, model).With(echo.Handle(same), save.Handle(same), purge.Handle(same))
+	return servertest.Config(t, model).With(runtime.Handle(echo, same), runtime.Handle(save, same), runtime.Handle(purge, same))
 }
 
 // withEcho serves echo under these schemas.

@@ -111,7 +111,7 @@ func TestAnAuthenticatorThatFailsIsNotARefusal(t *testing.T) {
 }
 
 func TestAnonymousIsNotAUserAndNotForProxies(t *testing.T) {
-	config := threeTools(t).With(save.Guard(runtime.SignedIn()))
+	config := threeTools(t).With(runtime.GuardTool(save, runtime.SignedIn()))
 	config.Authenticate = runtime.Anonymous(runtime.Identity{User: "ignored", Roles: []string{"editor"}})
 	_, url := listen(t, config)
 
@@ -122,7 +122,7 @@ func TestAnonymousIsNotAUserAndNotForProxies(t *testing.T) {
 
 func TestACachedAuthenticatorSeesOnlyItsKey(t *testing.T) {
 	var asked atomic.Int32
-	config := threeTools(t).With(echo.Handle(func(ctx context.Context, _ object) (object, error) {
+	config := threeTools(t).With(runtime.Handle(echo, func(ctx context.Context, _ object) (object, error) {
 		return object{"is": runtime.CallerFrom(ctx).User + "@" + runtime.CallerFrom(ctx).Tenant}, nil
 	}))
 	config.Authenticate = runtime.Authenticator(func(r *http.Request) (runtime.Identity, error) {

@@ -44,7 +44,7 @@ func wait[T any](t *testing.T, c <-chan T) T {
 func TestOwnTextImagesLinksAndProgress(t *testing.T) {
 	eachTransport(t, func(t *testing.T, open func(*runtime.Config, *mcp.ClientOptions) *mcp.ClientSession) {
 		progress := make(chan string, 1)
-		session := open(threeTools(t).With(echo.Handle(func(ctx context.Context, _ object) (object, error) {
+		session := open(threeTools(t).With(runtime.Handle(echo, func(ctx context.Context, _ object) (object, error) {
 			c := runtime.CallerFrom(ctx)
 			c.Progress(ctx, 1, 2, "halfway")
 			c.SetText("Done.")
@@ -73,7 +73,7 @@ func TestACancelledCallReachesItsHandler(t *testing.T) {
 	eachTransport(t, func(t *testing.T, open func(*runtime.Config, *mcp.ClientOptions) *mcp.ClientSession) {
 		ctx, cancel := context.WithCancel(t.Context())
 		outcome := make(chan runtime.Code, 1)
-		config := threeTools(t).With(save.Handle(func(ctx context.Context, _ object) (object, error) {
+		config := threeTools(t).With(runtime.Handle(save, func(ctx context.Context, _ object) (object, error) {
 			cancel()
 			<-ctx.Done()
 			return nil, ctx.Err()

@@ -12,32 +12,38 @@ import (
 type Handler[In, Out any] func(context.Context, In) (Out, error)
 
 // A Tool is the typed name of one contract. Generated code declares one per tool.
+// It has no methods because Go would compile each for every tool, which for a
+// thousand tools takes half a minute and gigabytes.
 type Tool[In, Out any] struct{ Name string }
 
 // Handle gives the tool its handler, in place of any built-in one.
-func (t Tool[In, Out]) Handle(h Handler[In, Out]) Option {
+func Handle[In, Out any](t Tool[In, Out], h Handler[In, Out]) Option {
 	return customize(t.Name, func(c *customized) { c.handler = untyped(h) })
 }
 
 // Wrap runs w around the tool's handler, which w calls as next.
-func (t Tool[In, Out]) Wrap(w func(ctx context.Context, in In, next Handler[In, Out]) (Out, error)) Option {
+func Wrap[In, Out any](t Tool[In, Out], w func(ctx context.Context, in In, next Handler[In, Out]) (Out, error)) Option {
 	return wrap(t.Name, func(next rawHandler) rawHandler {
 		return untyped(func(ctx context.Context, in In) (Out, error) {
 			return w(ctx, in, func(ctx context.Context, in In) (out Out, err error) {
-				return out, callInner(ctx, t.Name, next, in, &out)
+				err = callInner(ctx, t.Name, next, in, &out)
+				return out, err
 			})
 		})
 	})
 }
 
-// Guard adds checks that run after validation and before the handler.
-func (t Tool[In, Out]) Guard(guards ...Guard) Option { return guard(t.Name, guards) }
+// GuardTool adds checks that run after validation and before the handler.
+func GuardTool[In, Out any](t Tool[In, Out], guards ...Guard) Option {
+	return customize(t.Name, func(c *customized) { c.guards = append(c.guards, guards...) })
+}
 
 // Call runs the tool from inside another handler, as the same caller. The outer
 // tool's permission stands in for this one's; validation, guards and the
 // caller's rules on records still apply.
-func (t Tool[In, Out]) Call(ctx context.Context, in In) (out Out, err error) {
-	return out, callInner(ctx, t.Name, nil, in, &out)
+func Call[In, Out any](ctx context.Context, t Tool[In, Out], in In) (out Out, err error) {
+	err = callInner(ctx, t.Name, nil, in, &out)
+	return out, err
 }
 
 // rawHandler is a handler on open JSON. The arguments are valid.
@@ -61,10 +67,6 @@ func customize(name string, change func(*customized)) Option {
 
 func wrap(name string, w func(rawHandler) rawHandler) Option {
 	return customize(name, func(c *customized) { c.wraps = append(c.wraps, w) })
-}
-
-func guard(name string, guards []Guard) Option {
-	return customize(name, func(c *customized) { c.guards = append(c.guards, guards...) })
 }
 
 // untyped is the one adapter between typed handlers and open JSON.

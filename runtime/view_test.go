@@ -102,7 +102,7 @@ func tasks(t *testing.T) *servertest.Server {
 		}
 		m.Tools[0] = tool("echo", spec.Read, `{"type": "object", "properties": {"sort": {"x-reads": "task", "enum": ["name", "cost", "-cost"]}}}`, `{"$ref": "../defs/Task.json"}`)
 		m.Tools[2] = tool("save", spec.Write, `{"x-writes": "task", `+fields+`}`, open)
-	}).With(echo.Handle(func(context.Context, object) (object, error) {
+	}).With(runtime.Handle(echo, func(context.Context, object) (object, error) {
 		return object{"name": "a", "cost": 9, "apiToken": "t", "sites": []object{{"city": "Oslo", "zip": "0150"}}}, nil
 	}))
 	config.Policy = parsePolicy(t, `
@@ -161,7 +161,7 @@ func TestGuards(t *testing.T) {
 		"all":         {runtime.All(runtime.SignedIn(), isAnn), runtime.Identity{User: "bob", Roles: viewer}, "only Ann may"},
 		"any":         {runtime.Any(runtime.AnyRole("admin"), isAnn), anonymous, "admin"},
 	} {
-		for way, option := range map[string]runtime.Option{"one tool": echo.Guard(c.guard), "every tool": runtime.GuardAll(c.guard)} {
+		for way, option := range map[string]runtime.Option{"one tool": runtime.GuardTool(echo, c.guard), "every tool": runtime.GuardAll(c.guard)} {
 			t.Run(name+"/"+way, func(t *testing.T) {
 				server := servertest.New(t, threeTools(t).With(option))
 

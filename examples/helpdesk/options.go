@@ -19,7 +19,7 @@ func newConfig() *runtime.Config {
 
 var signedIn = runtime.GuardAll(runtime.SignedIn(), runtime.HasTenant())
 
-var staffOnly = helpdesk.CloseTicketTool.Guard(
+var staffOnly = runtime.GuardTool(helpdesk.CloseTicketTool,
 	runtime.Any(
 		runtime.AnyRole("admin"),
 		runtime.All(runtime.InTenant("support"), runtime.AnyTenantRole("editor")),
@@ -40,7 +40,7 @@ type subject struct {
 var subjectTool = runtime.AddTool(
 	spec.Tool{Name: "get_subject", Description: "Reads a ticket's subject.", Effect: spec.Read},
 	func(ctx context.Context, in ticketID) (subject, error) {
-		ticket, err := helpdesk.GetTicketTool.Call(ctx, helpdesk.GetTicketInput{ID: in.ID})
+		ticket, err := runtime.Call(ctx, helpdesk.GetTicketTool, helpdesk.GetTicketInput{ID: in.ID})
 		return subject{ticket.Subject}, err
 	})
 

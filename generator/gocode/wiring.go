@@ -66,7 +66,7 @@ func writeServer(f *jen.File, pkg string, server *spec.Server, tools []*tool) {
 		g.If(jen.Id("h").Op("!=").Nil()).Block(
 			jen.Id("c").Dot("With").CustomFunc(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, func(g *jen.Group) {
 				for _, t := range tools {
-					g.Id(t.value).Dot("Handle").Call(jen.Id("h").Dot(t.method))
+					g.Qual(runtimePath, "Handle").Call(jen.Id(t.value), jen.Id("h").Dot(t.method))
 				}
 			}),
 		)

@@ -46,14 +46,15 @@ type App struct {
 	Demo, Stdio        bool
 	Listen, PolicyFile string
 
-	url        string
-	drainDelay time.Duration
-	location   string
-	drivers    map[string]Driver
-	db         stores.DB
-	setups     []func(context.Context) error
-	mounts     []func(context.Context, *runtime.Server, *http.ServeMux) error
-	closers    []func() error
+	url         string
+	ownsProcess bool
+	drainDelay  time.Duration
+	location    string
+	drivers     map[string]Driver
+	db          stores.DB
+	setups      []func(context.Context) error
+	mounts      []func(context.Context, *runtime.Server, *http.ServeMux) error
+	closers     []func() error
 }
 
 // Main runs the command line, and exits.
@@ -62,6 +63,7 @@ func Main(config *runtime.Config, parts ...Part) {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	app, err := New(config, parts...)
 	if err == nil {
+		app.ownsProcess = true
 		err = app.Run(ctx, os.Args[1:]...)
 	}
 	if err != nil {
@@ -170,6 +172,9 @@ func (a *App) setLogger(cmd *cobra.Command, format, level string) error {
 		a.Config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options))
 	default:
 		return errors.New("--log-format must be text or json")
+	}
+	if a.ownsProcess { // libraries log to the default logger
+		slog.SetDefault(a.Config.Logger)
 	}
 	return nil
 }

@@ -75,7 +75,8 @@ func Call[In, Out any](c *Client, tool runtime.Tool[In, Out], in In) (out Out, e
 	if result.Err != nil {
 		return out, result.Err
 	}
-	return out, jsonvalue.Into(result.Value, &out)
+	err = jsonvalue.Into(result.Value, &out)
+	return out, err
 }
 
 // A Result is the answer to a call.

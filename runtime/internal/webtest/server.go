@@ -48,7 +48,7 @@ func Config(t testing.TB) *runtime.Config {
 			Name: name, Description: "Works on a note. " + Markup, Input: note, Output: note,
 			Effect: effect, Roles: effect.Roles(), Annotations: effect.Annotations(), Binding: spec.Binding{Kind: spec.BindHandler},
 		})
-		handlers = append(handlers, runtime.Tool[Note, Note]{Name: name}.Handle(answer))
+		handlers = append(handlers, runtime.Handle(runtime.Tool[Note, Note]{Name: name}, answer))
 	}
 	files, err := server.ContractFiles()
 	if err != nil {

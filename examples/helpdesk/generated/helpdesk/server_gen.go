@@ -6,6 +6,7 @@ package helpdesk
 import (
 	"context"
 	"embed"
+
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/spec"
 )
@@ -32,9 +33,9 @@ func New(h Handlers, options ...runtime.Option) *runtime.Config {
 	c := runtime.NewConfig(contracts, files)
 	if h != nil {
 		c.With(
-			ChartTicketsTool.Handle(h.ChartTickets),
-			CloseTicketTool.Handle(h.CloseTicket),
-			GetTicketTool.Handle(h.GetTicket),
+			runtime.Handle(ChartTicketsTool, h.ChartTickets),
+			runtime.Handle(CloseTicketTool, h.CloseTicket),
+			runtime.Handle(GetTicketTool, h.GetTicket),
 		)
 	}
 	return c.With(options...)
