@@ -5,6 +5,7 @@ package joe
 
 import (
 	"embed"
+
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/spec"
 )

@@ -4,6 +4,7 @@ package joe
 
 import (
 	"encoding/json"
+
 	"github.com/joinery-mcp/joinery/runtime/typed"
 )
 

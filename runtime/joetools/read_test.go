@@ -105,7 +105,7 @@ func TestSearch(t *testing.T) {
 		{"findObjectsByTag", `{"tags": ["billing"], "itemtype": "task"}`, ""},
 		{"findObjectsByStatus", `{"status": "in progress", "itemtype": "project"}`, "Website relaunch"},
 		{"findObjectsByStatus", `{"status": "<Done>", "slim": true}`, "Choose a typeface"},
-		{"fuzzySearch", `{"q": "webiste relaunch", "limit": 1}`, "Website relaunch"},
+		{"fuzzySearch", `{"q": "wbesite relaunch", "limit": 1}`, "Website relaunch"},
 		{"fuzzySearch", `{"q": "Lindgrn", "itemtype": "user"}`, "bo"},
 		{"fuzzySearch", `{"q": "brochures"}`, ""},
 	} {

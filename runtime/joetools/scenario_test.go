@@ -101,10 +101,11 @@ func TestCreatingAProjectWithFiveTasks(t *testing.T) {
 	a := &agent{fixture: start(t, options{})}
 
 	open := idOf(a.do("hydrate", `{"itemtypes": ["project", "task"]}`)["statuses"], "Open")
-	steps := `{"action": "create", "itemtype": "project", "label": "p", "set": {"name": "Office move"}}`
+	plan := []string{`{"action": "create", "itemtype": "project", "label": "p", "set": {"name": "Office move"}}`}
 	for _, name := range []string{"Ask", "Book", "Carry", "Decorate", "Enjoy"} {
-		steps += fmt.Sprintf(`, {"action": "create", "itemtype": "task", "set": {"name": %q, "project": "$p", "status": %q}}`, name, open)
+		plan = append(plan, fmt.Sprintf(`{"action": "create", "itemtype": "task", "set": {"name": %q, "project": "$p", "status": %q}}`, name, open))
 	}
+	steps := strings.Join(plan, ", ")
 	preview := a.do("previewChanges", `{"steps": [%s]}`, steps)
 	project := at(a.do("applyChanges", `{"steps": [%s], "digest": %q}`, steps, preview["digest"]), "created.0._id")
 	found := a.do("search", `{"itemtype": "task", "query": {"project": %q}, "slim": true}`, project)

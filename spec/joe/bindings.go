@@ -54,8 +54,8 @@ func binding(name string) *spec.Tool {
 	return tool
 }
 
-// Defs returns the definitions that the contracts of bound tools refer to.
-func Defs() schema.Defs {
+// builtinDefs returns the definitions that the contracts of bound tools refer to.
+func builtinDefs() schema.Defs {
 	defs := schema.Defs{}
 	for _, def := range bindings().Get("defs").Members() {
 		defs[def.Key] = builtin(def)

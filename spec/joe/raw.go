@@ -31,7 +31,7 @@ var storedAs = map[string]Field{
 var sharedFields = map[string]Field{
 	"tags":       {Type: typeString, IsArray: true, IsReference: true, TargetSchema: "tag"},
 	"status":     {Type: typeString, IsReference: true, TargetSchema: "status"},
-	"members":    {Type: typeString, IsArray: true, IsReference: true, TargetSchema: "user"},
+	"members":    {Type: typeString, IsArray: true, IsReference: true, TargetSchema: "*"},
 	"_protected": {Type: typeBoolean},
 }
 

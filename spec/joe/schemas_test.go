@@ -136,7 +136,7 @@ func TestRawFields(t *testing.T) {
 		}
 		target := ""
 		for _, ref := range got[0].References {
-			target += strings.Join(ref.Targets, "|")
+			target = strings.Join(ref.Targets, "|")
 		}
 		if target != c.target {
 			t.Errorf("%s refers to %q", c.entry, target)

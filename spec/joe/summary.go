@@ -106,19 +106,18 @@ func isSummary(n *source.Node) bool {
 	if fields != nil && !fields.Is(source.List) {
 		return false
 	}
-	if first(n, "labelField", "relationships", "searchableFields", "allowedSorts", "joeManagedFields", "defaultSort", "purpose", "open") != nil {
-		return true
-	}
-	// Raw fields hold names, layout or the editor's keys, and never the type "string".
-	marked := false
+	// Raw fields hold bare names, layout or the editor's keys, and seldom the type "string".
+	raw, curated := false, false
 	for _, f := range fields.Items() {
-		if f.Get("name") == nil || first(f, "values", "multiple", "properties") != nil {
-			return false
-		}
-		marked = marked || slices.Contains([]string{typeString, typeInteger, typeAny, typeObject}, f.Get("type").Str()) ||
-			first(f, "isArray", "isReference", "targetSchema", "enumValues", "const", "format") != nil
+		raw = raw || f.Get("name") == nil || first(f, "values", "multiple") != nil
+		curated = curated || slices.Contains([]string{typeString, typeInteger, typeAny, typeObject}, f.Get("type").Str()) ||
+			first(f, "isArray", "isReference", "targetSchema", "enumValues", "const") != nil
 	}
-	return marked
+	keyed := first(n, "labelField", "relationships", "searchableFields", "allowedSorts", "joeManagedFields", "defaultSort", "purpose", "open") != nil
+	if raw {
+		return keyed && curated
+	}
+	return keyed || curated
 }
 
 func (r summaryReader) curated(n *source.Node) *Summary {

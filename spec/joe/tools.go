@@ -2,6 +2,7 @@ package joe
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/spec"
@@ -14,9 +15,7 @@ import (
 // reader fills, with the tools that Joinery adds. A read tool that forward names,
 // at the place that asks for it, runs inside JOE.
 func (m *Manifest) AddTo(server *spec.Server, schemas *jsonschema.Reader, forward map[string]spec.Pos, diags *spec.Diagnostics) {
-	for name, def := range Defs() {
-		server.Defs[name] = def
-	}
+	maps.Copy(server.Defs, builtinDefs())
 	bound := map[string]spec.Pos{}
 	for _, d := range m.Tools {
 		pos, forwards := forward[d.Name]
