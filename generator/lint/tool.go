@@ -49,6 +49,7 @@ func (l linter) portability(tool *spec.Tool) {
 	if n := len(l.server.Name) + len(tool.Name); n > maxCursorName {
 		l.diags.Warnf(pos, "CURSOR_NAME_LENGTH", "the names of the server and %s have %d characters, and Cursor has been reported to drop a tool past %d; lower maxToolName", tool.Name, n, maxCursorName)
 	}
+	l.lengths(tool, input)
 	var keys []string
 	for _, key := range jsonvalue.Keys(input.Properties) {
 		if anthropicKey.MatchString(key) && !geminiKey.MatchString(key) {
@@ -76,32 +77,30 @@ func (l linter) portability(tool *spec.Tool) {
 	}
 }
 
-func (l linter) descriptions(tool *spec.Tool) {
-	pos := l.pos(tool)
-	if strings.TrimSpace(tool.Description) == "" {
-		l.diags.Warnf(pos, "DESCRIPTION_MISSING", "%s has no description, and every host's model chooses tools by it; add one under tools in the config", tool.Name)
-	} else if len(tool.Description) > maxDescription {
-		l.diags.Warnf(pos, "DESCRIPTION_CUT", "Claude Code cuts the description of %s at %d bytes, and it has %d; put what matters first", tool.Name, maxDescription, len(tool.Description))
+func (l linter) lengths(tool *spec.Tool, input *schema.Schema) {
+	if len(tool.Description) > maxDescription {
+		l.diags.Warnf(l.pos(tool), "DESCRIPTION_CUT", "Claude Code cuts the description of %s at %d bytes, and it has %d; put what matters first", tool.Name, maxDescription, len(tool.Description))
 	}
-	var missing, long []string
-	arguments := tool.Input.Resolve(l.server.Defs.Get).Properties
-	for _, key := range jsonvalue.Keys(arguments) {
-		text, def := arguments[key].Description, arguments[key].Resolve(l.server.Defs.Get)
-		if text == "" {
-			text = def.Description
-		}
-		// An object's own fields describe it.
-		if strings.TrimSpace(text) == "" && !def.Never && len(def.Properties) == 0 {
-			missing = append(missing, key)
-		} else if utf8.RuneCountInString(text) > maxArgumentText {
-			long = append(long, key)
-		}
-	}
-	if len(missing) > 0 {
-		l.diags.Warnf(pos, "ARGUMENT_UNDESCRIBED", "%s does not describe %s, so every host's model must guess; add descriptions in the source", tool.Name, some(missing))
-	}
+	long := slices.DeleteFunc(jsonvalue.Keys(input.Properties), func(key string) bool {
+		return utf8.RuneCountInString(input.Properties[key].Description) <= maxArgumentText
+	})
 	if len(long) > 0 {
-		l.diags.Warnf(pos, "DESCRIPTION_CUT", "VS Code may cut the description of %s in %s at %d characters; put what matters first", some(long), tool.Name, maxArgumentText)
+		l.diags.Warnf(l.pos(tool), "DESCRIPTION_CUT", "VS Code may cut the description of %s in %s at %d characters; put what matters first", some(long), tool.Name, maxArgumentText)
+	}
+}
+
+func (l linter) descriptions(tool *spec.Tool) {
+	if strings.TrimSpace(tool.Description) == "" {
+		l.diags.Warnf(l.pos(tool), "DESCRIPTION_MISSING", "%s has no description, and every host's model chooses tools by it; add one under tools in the config", tool.Name)
+	}
+	arguments := tool.Input.Resolve(l.server.Defs.Get).Properties
+	missing := slices.DeleteFunc(jsonvalue.Keys(arguments), func(key string) bool {
+		// An object's own fields describe it.
+		def := arguments[key].Resolve(l.server.Defs.Get)
+		return strings.TrimSpace(arguments[key].Description+def.Description) != "" || def.Never || len(def.Properties) > 0
+	})
+	if len(missing) > 0 {
+		l.diags.Warnf(l.pos(tool), "ARGUMENT_UNDESCRIBED", "%s does not describe %s, so every host's model must guess; add descriptions in the source", tool.Name, some(missing))
 	}
 }
 

@@ -68,20 +68,32 @@ func (p *page) fields(rows *strings.Builder, path string, s *schema.Schema) {
 	for _, part := range s.AllOf {
 		p.fields(rows, path, part)
 	}
-	branches := slices.Concat(s.AnyOf, s.OneOf)
-	withFields := len(slices.DeleteFunc(slices.Clone(branches), func(b *schema.Schema) bool { return b.Properties == nil && b.Items == nil }))
+	branches, forms := formsOf(s)
 	for i, branch := range branches {
-		if withFields > 1 || len(s.Properties) > 0 {
-			p.fields(rows, fmt.Sprintf("%s(form %d)", path, i+1), branch)
-		} else {
-			p.fields(rows, path, branch)
+		p.fields(rows, path+forms[i], branch)
+	}
+}
+
+// formsOf returns the branches of a union, with a label for each whose fields
+// could be taken for another's.
+func formsOf(s *schema.Schema) (branches []*schema.Schema, labels []string) {
+	branches = slices.Concat(s.AnyOf, s.OneOf)
+	labels, labelled := make([]string, len(branches)), 0
+	for i, branch := range branches {
+		if len(branch.Properties) > 0 || branch.Items != nil && len(branch.Items.Properties) > 0 {
+			labelled++
+			labels[i] = fmt.Sprintf("(form %d)", labelled)
 		}
 	}
+	if labelled == 1 && len(s.Properties) == 0 {
+		clear(labels)
+	}
+	return branches, labels
 }
 
 func (p *page) typeOf(s *schema.Schema) string {
 	var options []string
-	branches := slices.Concat(s.AnyOf, s.OneOf)
+	branches, forms := formsOf(s)
 	switch {
 	case s.Never:
 		return "nothing"
@@ -94,8 +106,8 @@ func (p *page) typeOf(s *schema.Schema) string {
 	case s.Ref != "":
 		return p.link(heading{true, s.Ref})
 	case len(branches) > 0 && len(s.Properties) == 0:
-		for _, branch := range branches {
-			options = append(options, p.qualified(branch))
+		for i, branch := range branches {
+			options = append(options, strings.TrimSpace(p.qualified(branch)+" "+forms[i]))
 		}
 	case len(s.AllOf) > 0 && s.Type == 0:
 		for _, part := range s.AllOf {

@@ -2,6 +2,7 @@ package advertise
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -199,7 +200,9 @@ func anyDeclaration(branches []*schema.Schema, name string) *schema.Schema {
 	var declared []*schema.Schema
 	for _, branch := range branches {
 		if member := branch.Properties[name]; member != nil {
-			declared = append(declared, member)
+			if !slices.ContainsFunc(declared, func(other *schema.Schema) bool { return reflect.DeepEqual(member, other) }) {
+				declared = append(declared, member)
+			}
 		} else if !branch.Closed() {
 			return new(schema.Schema)
 		}

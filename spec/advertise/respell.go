@@ -15,6 +15,9 @@ func forValidators(s *schema.Schema) *schema.Schema {
 	if s.Pattern = ""; !slices.Contains([]string{"date", "date-time", "uuid"}, s.Format) {
 		s.Format = ""
 	}
+	if s.AdditionalProperties != nil && s.AdditionalProperties.IsTrue() {
+		s.AdditionalProperties = nil
+	}
 	s.Enum = distinct(s.Enum)
 	return s
 }
