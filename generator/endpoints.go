@@ -54,27 +54,17 @@ func (l *loader) settleEndpoints() {
 		endpoint := spec.Endpoint{
 			Path: entry.Path, Toolsets: slices.Compact(slices.Sorted(slices.Values(entry.Toolsets))), Listing: cmp.Or(entry.Listing, l.config.Listing),
 		}
-		members := map[string]bool{}
 		for _, toolset := range endpoint.Toolsets {
-			names, known := l.server.Toolsets[toolset]
-			if !known {
+			if _, known := l.server.Toolsets[toolset]; !known {
 				l.diags.Errorf(entry.Node.PosOf("toolsets"), "TOOLSET_UNKNOWN", "there is no toolset %q; %s", toolset, suggest.Hint(toolset, jsonvalue.Keys(l.server.Toolsets)))
-			}
-			for _, name := range names {
-				members[name] = true
 			}
 		}
 		if endpoint.Listing == spec.ListAuto {
-			endpoint.Listing = l.listingFor(slices.DeleteFunc(slices.Clone(l.server.Tools), func(tool *spec.Tool) bool {
-				return endpoint.Toolsets != nil && !members[tool.Name]
-			}))
+			endpoint.Listing = l.listingFor(advertise.ToolsAt(l.server, endpoint))
 		}
 		l.server.Endpoints = append(l.server.Endpoints, endpoint)
 	}
 }
-
-// perTool allows for what a server adds to each entry of a list, such as its OAuth scopes.
-const perTool = 150
 
 // listingFor returns the mode that "auto" means for these tools.
 func (l *loader) listingFor(tools []*spec.Tool) spec.Listing {
@@ -85,7 +75,7 @@ func (l *loader) listingFor(tools []*spec.Tool) spec.Listing {
 	for _, tool := range tools {
 		listed, _ := advertise.Tool(tool, l.server.Defs.Get) // lint reports a tool that cannot be advertised
 		data, _ := jsonvalue.Encode(listed)
-		if size += len(data) + perTool; size > spec.MaxDirectBytes {
+		if size += len(data) + len(","); size > spec.MaxDirectBytes {
 			return spec.ListSearch
 		}
 	}

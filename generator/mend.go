@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/closing"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/names"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -50,23 +51,9 @@ func (l *loader) mendRoots() {
 		if !tool.Input.Admits(defs).Has(schema.Object) {
 			l.diags.Errorf(tool.Pos, "INPUT_NOT_OBJECT", "the input of %s admits no object; make it an object, with this schema as a property", tool.Name)
 		}
-		output := cmp.Or(tool.Output, &schema.Schema{Type: schema.Object, AdditionalProperties: new(schema.Schema)}).Copy()
-		types := output.Admits(defs)
-		// What a built-in handler returns is not ours to narrow.
-		untyped := types == schema.Any && (tool.Binding.Kind == spec.BindHandler || output.Resolve(defs).Properties != nil)
-		if types == schema.Object || untyped {
-			output.Type, tool.Output = schema.Object, output
-			continue
+		if key := closing.ObjectResult(tool, defs); key != "" {
+			l.diags.Notef(tool.Pos, "RESULT_WRAPPED", "the result of %s is not always an object; it goes under %q", tool.Name, key)
 		}
-		key := "result"
-		if types&^schema.Null == schema.Array {
-			key = "items"
-		}
-		tool.Output = &schema.Schema{Type: schema.Object, Properties: map[string]*schema.Schema{key: output}, Required: []string{key}}
-		if tool.Binding.Kind != spec.BindHandler {
-			tool.Binding.Result = key
-		}
-		l.diags.Notef(tool.Pos, "RESULT_WRAPPED", "the result of %s is not always an object; it goes under %q", tool.Name, key)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/joinery-mcp/joinery/generator/gocode"
+	"github.com/joinery-mcp/joinery/generator/lint"
+	"github.com/joinery-mcp/joinery/generator/reference"
 	"github.com/joinery-mcp/joinery/generator/skill"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
@@ -27,7 +29,8 @@ func Render(cfg *config.Config, server *spec.Server, diags *spec.Diagnostics) Fi
 		contracts, err = server.ContractFiles()
 		return err
 	})
-	files := Files{}
+	lint.Refusals(cfg, server, diags)
+	files := Files{"TOOLS.md": reference.Markdown(server)}
 	path, text := skill.Render(server, ownSkill(cfg, diags), diags)
 	files[path] = text
 	if err := group.Wait(); err != nil {

@@ -111,7 +111,10 @@ func (b *builder) def(name string) *goType {
 	}
 	t := &goType{kind: b.classify(p), scalar: b.scalar(p)}
 	if b.defTypes[name] = t; t.kind > kindScalar {
-		t.name, t.about, t.doc, t.deprecated = b.defNames[name], "is a definition that the contracts share", cmp.Or(s.Description, s.Title), s.Deprecated
+		t.name, t.about, t.doc, t.deprecated = b.defNames[name], "", documentation(s, name), s.Deprecated
+		if t.doc == "" {
+			t.about = "follows contracts/defs/" + name + ".json"
+		}
 		b.declared = append(b.declared, t)
 		b.pending = append(b.pending, func() { b.fill(t, p, t.name, t.name) })
 		if key := keyOf(bare(p.Schema), p.types); b.shapes[key] == nil && t.kind != kindSlice && t.kind != kindMap {

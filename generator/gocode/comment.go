@@ -5,6 +5,9 @@ import (
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
+
+	"github.com/joinery-mcp/joinery/spec/names"
+	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 const (
@@ -12,6 +15,14 @@ const (
 	// maxSummary keeps comments short; the contracts hold the whole text.
 	maxSummary = 400
 )
+
+// documentation returns the description of s, or else a title that says more than its name.
+func documentation(s *schema.Schema, name string) string {
+	if s.Description != "" || strings.EqualFold(names.Pascal(s.Title), name) {
+		return strings.TrimSpace(s.Description)
+	}
+	return strings.TrimSpace(s.Title)
+}
 
 // summary returns the start of a description's first paragraph.
 func summary(text string) string {

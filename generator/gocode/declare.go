@@ -1,7 +1,6 @@
 package gocode
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,7 +10,11 @@ import (
 )
 
 func writeType(f *jen.File, t *goType) {
-	comment(f.Group, t.name+" "+t.about+".", t.doc, deprecation(t.deprecated))
+	if t.about == "" {
+		comment(f.Group, t.name+": "+summary(t.doc), deprecation(t.deprecated))
+	} else {
+		comment(f.Group, t.name+" "+t.about+".", t.doc, deprecation(t.deprecated))
+	}
 	switch t.kind {
 	case kindStruct:
 		writeStruct(f, t)
@@ -67,7 +70,7 @@ func writeStruct(f *jen.File, t *goType) {
 		for _, field := range t.fields {
 			tag := field.tag()
 			plain = plain && tag["json"] != "-"
-			comment(g, strings.TrimSpace(summary(cmp.Or(field.schema.Description, field.schema.Title))+" "+deprecation(field.schema.Deprecated)))
+			comment(g, strings.TrimSpace(summary(documentation(field.schema, field.id))+" "+deprecation(field.schema.Deprecated)))
 			g.Id(field.id).Add(field.code()).Tag(tag)
 		}
 		if t.elem != nil {

@@ -39,7 +39,7 @@ func (m *Manifest) closed(tools []Declared, diags *spec.Diagnostics) *spec.Serve
 	}
 	if closing.Check(server, diags) {
 		for _, tool := range server.Tools {
-			objectResult(tool, server.Defs.Get)
+			closing.ObjectResult(tool, server.Defs.Get)
 		}
 		closing.Server(server, diags)
 	}

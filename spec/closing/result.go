@@ -1,4 +1,4 @@
-package joe
+package closing
 
 import (
 	"cmp"
@@ -7,9 +7,9 @@ import (
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
-// objectResult makes a tool's output an object, as the protocol requires. It
+// ObjectResult makes a tool's output an object, as the protocol requires. It
 // returns the key that another kind of result now goes under, or "".
-func objectResult(tool *spec.Tool, defs schema.Lookup) (key string) {
+func ObjectResult(tool *spec.Tool, defs schema.Lookup) (key string) {
 	output := cmp.Or(tool.Output, &schema.Schema{Type: schema.Object, AdditionalProperties: new(schema.Schema)}).Copy()
 	types := output.Admits(defs)
 	// What a built-in handler returns is not ours to narrow.
