@@ -391,9 +391,7 @@ func (v *InvoiceLineItemsItem) UnmarshalJSON(data []byte) error {
 	return typed.Unmarshal(data, v)
 }
 
-// JoeApp is a definition that the contracts share.
-//
-// A group of itemtypes.
+// JoeApp: A group of itemtypes.
 type JoeApp struct {
 	Collections []string `json:"collections,omitzero"`
 	Description *string  `json:"description,omitzero"`
@@ -412,9 +410,7 @@ func (v *JoeApp) UnmarshalJSON(data []byte) error {
 	return typed.Unmarshal(data, v)
 }
 
-// JoeLink is a definition that the contracts share.
-//
-// A record, by name.
+// JoeLink: A record, by name.
 type JoeLink struct {
 	ID       string `json:"_id"`
 	Itemtype string `json:"itemtype"`
@@ -423,9 +419,7 @@ type JoeLink struct {
 	Name  *string `json:"name,omitzero"`
 }
 
-// JoeRecord is a definition that the contracts share.
-//
-// A record. Its other fields are those of its itemtype's schema.
+// JoeRecord: A record. Its other fields are those of its itemtype's schema.
 type JoeRecord struct {
 	ID       string `json:"_id"`
 	Itemtype string `json:"itemtype"`
@@ -445,10 +439,8 @@ func (v *JoeRecord) UnmarshalJSON(data []byte) error {
 	return typed.Unmarshal(data, v)
 }
 
-// JoeSummary is a definition that the contracts share.
-//
-// An itemtype's fields, references and sort keys. Every record also has _id, itemtype, created
-// and joeUpdated.
+// JoeSummary: An itemtype's fields, references and sort keys. Every record also has _id,
+// itemtype, created and joeUpdated.
 type JoeSummary struct {
 	Name        string         `json:"name"`
 	Description *string        `json:"description,omitzero"`

@@ -23,9 +23,7 @@ type GetTicketInput struct {
 	ID int64 `json:"id"`
 }
 
-// Reason is a definition that the contracts share.
-//
-// Why a ticket was closed.
+// Reason: Why a ticket was closed.
 type Reason string
 
 // The values of Reason.
@@ -34,9 +32,7 @@ const (
 	ReasonDuplicate Reason = "duplicate"
 )
 
-// Ticket is a definition that the contracts share.
-//
-// Ticket
+// Ticket follows contracts/defs/Ticket.json.
 type Ticket struct {
 	ID       int64   `json:"id"`
 	Subject  string  `json:"subject"`
