@@ -13,6 +13,7 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/oauth"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/runtime/skills"
+	"github.com/joinery-mcp/joinery/runtime/stores/mongo"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 	"github.com/joinery-mcp/joinery/runtime/telemetry"
 )
@@ -25,6 +26,7 @@ var demo []byte
 func main() {
 	cli.Main(joe.New(nil),
 		sqlite.Part,
+		mongo.Part,
 		cli.Demo(demo),
 		gateway.Part,
 		records.Part,

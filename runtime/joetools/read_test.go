@@ -130,6 +130,17 @@ func TestCountsPagesAndSlimResults(t *testing.T) {
 	}
 }
 
+func TestANameInPlaceOfAnIDIsExplained(t *testing.T) {
+	f := start(t, options{})
+
+	byName := f.call("viewer", "search", `{"itemtype": "task", "query": {"status": "Open"}, "countOnly": true}`)
+	byID := f.call("viewer", "search", `{"itemtype": "task", "query": {"status": "<Paid>"}}`)
+
+	if len(byName.Texts) != 2 || !strings.Contains(byName.Texts[1], "status holds ids") || len(byID.Texts) != 1 {
+		t.Errorf("got %v and %v", byName.Texts, byID.Texts)
+	}
+}
+
 func TestBadSearches(t *testing.T) {
 	f := start(t, options{})
 

@@ -8,9 +8,35 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime/records"
+	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
-func (c *call) search(ctx context.Context) (object, error) { return c.page(ctx, c.Query) }
+func (c *call) search(ctx context.Context) (object, error) {
+	result, err := c.page(ctx, c.Query)
+	if items, _ := result["items"].([]any); err == nil && len(items) == 0 && (!c.CountOnly || result["count"] == integer(0)) {
+		c.warnOfNames(ctx)
+	}
+	return result, err
+}
+
+// warnOfNames explains a search that found nothing because it gave a reference
+// field a record's name, as in {"status": "Open"}.
+func (c *call) warnOfNames(ctx context.Context) {
+	if c.records.Source(c.Itemtype) == nil {
+		return
+	}
+	r, err := c.records.Schema(c.Itemtype)
+	if err != nil {
+		return
+	}
+	for _, ref := range r.References {
+		if value, _ := c.Query[ref.Field].(string); value != "" && (ref.Targets[0] == "*" || c.records.Source(ref.Targets[0]) != nil) {
+			if found, err := c.records.GetMany(ctx, []stores.Ref{{ID: value}}); err == nil && len(found) == 0 {
+				c.caller.Warn("%s holds ids, and %.80q is not the id of a record that you can read; find the id with fuzzySearch", ref.Field, value)
+			}
+		}
+	}
+}
 
 // query holds the arguments that every search shares.
 func (c *call) query() records.Query {
