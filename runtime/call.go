@@ -51,7 +51,7 @@ func (e *endpoint) callTool(ctx context.Context, req *mcp.CallToolRequest, from 
 		if err != nil {
 			return nil, err
 		}
-		return c.result(output)
+		return c.result(output, from.splicer)
 	}()
 
 	outcome := OK

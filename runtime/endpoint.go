@@ -33,6 +33,8 @@ type origin struct {
 	id Identity
 	// http is the stateless HTTP request, whose end cancels the call.
 	http *http.Request
+	// splicer is set where the reply is one JSON object.
+	splicer *splicer
 	// refresh says that id outlives one request, so it is refreshed for each.
 	refresh bool
 	// err is why the directory could not vouch for id. It answers every message.
@@ -121,7 +123,7 @@ func (e *endpoint) receive(ctx context.Context, method string, req mcp.Request, 
 	}
 	switch req := req.(type) {
 	case *mcp.ListToolsRequest:
-		return e.listTools(ctx, req)
+		return e.listTools(ctx, req, from.splicer)
 	case *mcp.ServerRequest[*mcp.InitializeParams]:
 		s.sessions.add(req.Session, id, s.config.Limits.Sessions)
 	}

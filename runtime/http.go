@@ -116,6 +116,9 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, from *origin, s
 		from.http, handler = nil, e.stateful
 	} else if bytes.Contains(body, []byte(`"progressToken"`)) {
 		handler = e.streaming
+	} else {
+		from.splicer = &splicer{ResponseWriter: w}
+		w = from.splicer
 	}
 	r = r.WithContext(context.WithValue(ctx, originKey{}, from))
 	r.Body = io.NopCloser(bytes.NewReader(body))

@@ -18,7 +18,7 @@ type toolList struct {
 	Tools json.RawMessage `json:"tools"`
 }
 
-func (e *endpoint) listTools(ctx context.Context, req *mcp.ListToolsRequest) (mcp.Result, error) {
+func (e *endpoint) listTools(ctx context.Context, req *mcp.ListToolsRequest, large *splicer) (mcp.Result, error) {
 	if req.Params != nil && req.Params.Cursor != "" {
 		return nil, invalidParams("the list has one page, and no cursor")
 	}
@@ -45,7 +45,7 @@ func (e *endpoint) listTools(ctx context.Context, req *mcp.ListToolsRequest) (mc
 		}
 		list = append(list, entry...)
 	}
-	return &toolList{mcp.ListToolsResult{Cacheable: private}, append(list, ']')}, nil
+	return &toolList{mcp.ListToolsResult{Cacheable: private}, large.json(append(list, ']'))}, nil
 }
 
 // all returns the endpoint's tools, whoever may use them.

@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -104,7 +103,7 @@ func (c *Caller) fit(output *checker, value map[string]any) map[string]any {
 }
 
 // result puts a handler's output on the wire.
-func (c *Caller) result(output any) (*mcp.CallToolResult, error) {
+func (c *Caller) result(output any, large *splicer) (*mcp.CallToolResult, error) {
 	data, err := jsonvalue.Encode(output)
 	if err != nil {
 		return nil, err
@@ -120,15 +119,15 @@ func (c *Caller) result(output any) (*mcp.CallToolResult, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	text := string(data)
-	if c.text != nil {
-		text = *c.text
+	text := c.text
+	if text == nil {
+		text = new(large.text(data))
 	}
-	content := []mcp.Content{&mcp.TextContent{Text: text}}
+	content := []mcp.Content{&mcp.TextContent{Text: *text}}
 	if len(c.warnings) > 0 {
 		content = append(content, &mcp.TextContent{Text: "Warnings:\n- " + strings.Join(c.warnings, "\n- ")})
 	}
-	return &mcp.CallToolResult{Content: append(content, c.content...), StructuredContent: json.RawMessage(data)}, nil
+	return &mcp.CallToolResult{Content: append(content, c.content...), StructuredContent: large.json(data)}, nil
 }
 
 // shrink leaves out the largest members that the contract can spare, because a
