@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ const (
 	defaultApprovalTime = 15 * time.Minute
 	// mostWaiting keeps an agent from burying a person, or the store, in requests.
 	mostWaiting = 20
+	// maxDiffBytes fits one entry of every store.
+	maxDiffBytes = 8 << 20
 )
 
 type verdict string
@@ -85,6 +88,9 @@ func (a *approvals) ask(ctx context.Context, person runtime.Identity, row table.
 	}
 	if waiting >= mostWaiting {
 		return runtime.Errorf(runtime.ResourceLimit, "%d changes already wait for approval at %s; have those decided first", waiting, a.url)
+	}
+	if text, _ := json.Marshal(changes); len(text) > maxDiffBytes { // storing reports any other fault
+		return runtime.Errorf(runtime.ResourceLimit, "the diff is too large for a person to review, at more than %d MiB; split the work", maxDiffBytes>>20)
 	}
 	err = a.diffs.Update(ctx, row.Key, func(diff *table.Row[[]runtime.Change]) error {
 		diff.Value, diff.Expires = changes, row.Expires.Add(a.time)

@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/joinery-mcp/joinery/runtime/console"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
@@ -112,6 +115,7 @@ func mintAndRevoke(b *webtest.Browser, agent *oauthtest.Flow, linked string) {
 	minted := b.Text("#secret code")
 	agent.Want(agent.Call(minted, "save_note", "{}"), http.StatusOK, `"user":"ada"`)
 
+	b.Do(chromedp.Reload()) // were a second token minted, one would be left below
 	b.Follow(`[value="revoke-token"]`)
 	b.Follow(`[value="revoke-grant"]`)
 	b.Sees("You have no tokens", "None yet")
@@ -126,22 +130,25 @@ func readTheAuditTrail(b *webtest.Browser) {
 	b.Inspect("audit")
 }
 
-func TestAFormOnAnotherSiteChangesNothing(t *testing.T) {
+func TestAnotherSiteChangesNothingWithAFormOrTheCookie(t *testing.T) {
 	s, b := newSite(t, console.Options{}), webtest.NewBrowser(t)
 	agent := oauthtest.New(t, "", "", s.url)
 	token, _ := s.token()
-	link := s.url + askToDelete(agent, token, "first")
+	link := askToDelete(agent, token, "first")
 	// Another port of the same host is the hardest case: cookies go along.
-	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `<!doctype html><form method="post" action=%q><button name="action" value="approve">Go</button></form>`, link)
+	var cookie atomic.Value
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		cookie.Store(r.Header.Get("Cookie"))
+		fmt.Fprintf(w, `<!doctype html><form method="post" action=%q><button name="action" value="approve">Go</button></form>`, s.url+link)
 	}))
 	defer other.Close()
-	b.Open(link)
+	b.Open(s.url + link)
 	b.SignIn("ada", webtest.Password)
 
 	b.Open(other.URL)
 	b.Follow("button")
 
 	b.Sees("sent from another site")
+	agent.Want(agent.Post(link, press("approve"), "Cookie", cookie.Load().(string)), http.StatusUnauthorized)
 	askToDelete(agent, token, "first")
 }

@@ -163,6 +163,8 @@ func TestWaitingApprovalsAreBoundedAndLinkedInFull(t *testing.T) {
 	s := newSite(t, console.Options{URL: "http://localhost:1"})
 	ada := s.person("ada")
 	token, _ := s.token()
+	// The diff holds the text twice, and JSON writes six bytes for each "<".
+	ada.Want(ada.Call(token, "delete_note", `{"text":"`+strings.Repeat("<", 1<<20)+`"}`), http.StatusOK, "too large for a person")
 	for i := range 20 {
 		ada.Want(deleteNote(ada, token, fmt.Sprint(i)), http.StatusOK, `"url":"http://localhost:1/console/approvals/`)
 	}

@@ -325,7 +325,7 @@ func TestRegistration(t *testing.T) {
 
 func TestRegistrationIsRateLimited(t *testing.T) {
 	f, _ := start(t)
-	for range 19 {
+	for range 29 {
 		f.Register("Again")
 	}
 

@@ -141,7 +141,10 @@ func (s *Server) metadata(w http.ResponseWriter, r *http.Request) {
 
 // admitClient bounds the clients that strangers can make this server store or fetch.
 func (s *Server) admitClient(r *http.Request) error {
-	return throttle.Take(r.Context(), s.state, throttle.Limit{Key: "clients from " + throttle.Address(r), Most: 20, Per: time.Minute})
+	address := throttle.Address(r)
+	return throttle.Take(r.Context(), s.state,
+		throttle.Limit{Key: "clients this minute from " + address, Most: 30, Per: time.Minute},
+		throttle.Limit{Key: "clients today from " + address, Most: 500, Per: 24 * time.Hour})
 }
 
 type registration struct {

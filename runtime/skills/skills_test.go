@@ -76,6 +76,9 @@ func TestTheZipHoldsTheFolder(t *testing.T) {
 }
 
 func TestTheOfficialCheckersAcceptIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the checkers are slow")
+	}
 	const packages = "node_modules/@modelcontextprotocol/"
 	endpoint := serve(t) + "/mcp"
 	conformance := []string{packages + "conformance/dist/index.js", "server", "--url", endpoint, "--scenario"}

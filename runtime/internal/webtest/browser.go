@@ -24,6 +24,9 @@ type Browser struct {
 // "mcp.test 127.0.0.1:8443", gives a server there a name, with any certificate.
 func NewBrowser(t testing.TB, aliases ...string) *Browser {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("a browser is slow")
+	}
 	const patience = 4 * time.Minute
 	var rules strings.Builder
 	for _, alias := range aliases {

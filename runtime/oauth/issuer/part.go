@@ -27,6 +27,9 @@ func Part(app *cli.App) {
 		if err := CheckAddress(app); err != nil {
 			return err
 		}
+		if app.TokenSecret != nil {
+			return errors.New("each person needs their own upstream credential here, which another provider's JWT does not carry; use --oauth")
+		}
 		v, err := New(ctx, app.Config, o)
 		app.OnServe(func(_ context.Context, server *runtime.Server, mux *http.ServeMux) error {
 			v.Mount(server, mux)

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/oauth/resource"
@@ -65,10 +66,11 @@ type Page[T any] struct{ parsed func() *template.Template }
 func Parse[T any](fsys fs.FS, file string) Page[T] {
 	return Page[T]{sync.OnceValue(func() *template.Template {
 		frame := template.New("frame.html").Funcs(template.FuncMap{
-			"style":  func() template.CSS { return template.CSS(style) },
-			"script": func() template.JS { return template.JS(script) },
-			"join":   func(items []string) string { return strings.Join(items, ", ") },
-			"utc":    time.Time.UTC,
+			"style":   func() template.CSS { return template.CSS(style) },
+			"script":  func() template.JS { return template.JS(script) },
+			"join":    func(items []string) string { return strings.Join(items, ", ") },
+			"utc":     time.Time.UTC,
+			"capital": capital,
 		})
 		return template.Must(template.Must(frame.ParseFS(files, "frame.html")).ParseFS(fsys, file))
 	})}
@@ -98,9 +100,11 @@ func Problem(w http.ResponseWriter, status int, frame Frame, title, message stri
 }
 
 // Sentence turns an error's text into a sentence.
-func Sentence(text string) string {
-	first := min(1, len(text))
-	return strings.ToUpper(text[:first]) + strings.TrimSuffix(text[first:], ".") + "."
+func Sentence(text string) string { return capital(strings.TrimSuffix(text, ".")) + "." }
+
+func capital(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
 }
 
 // Guard refuses foreign hosts, posts from other sites and forms past maxBytes,

@@ -3,11 +3,9 @@
 package signin
 
 import (
-	"crypto/rand"
 	"embed"
 	"errors"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/joinery-mcp/joinery/runtime"
@@ -17,12 +15,6 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/oauth/page"
 	"github.com/joinery-mcp/joinery/runtime/oauth/resource"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-)
-
-const (
-	sessionTime   = 8 * time.Hour
-	sessionCookie = "joinery_session"
-	tokenCookie   = "joinery_token"
 )
 
 //go:embed signin.html
@@ -45,6 +37,14 @@ type Visitor struct {
 	InPerson bool
 }
 
+// Deed is the audit entry for something that the visitor did on a page.
+func (v Visitor) Deed(what string, targets ...string) runtime.AuditEntry {
+	return runtime.AuditEntry{
+		Time: time.Now().UTC(), User: v.User, Roles: v.AllRoles(), Tenant: v.Tenant,
+		Client: "browser", Tool: what, Targets: targets, Outcome: runtime.OK,
+	}
+}
+
 // A Gate stands before pages that need to know their visitor.
 type Gate struct {
 	// Tokens also admits whoever the MCP endpoint would.
@@ -52,7 +52,7 @@ type Gate struct {
 
 	config   *runtime.Config
 	resource *resource.Resource
-	sessions table.Table[runtime.Identity]
+	sessions table.Table[session]
 }
 
 // New returns a gate to the server that cfg makes. People sign in to
@@ -62,7 +62,7 @@ func New(cfg *runtime.Config, res *resource.Resource, state stores.State) *Gate 
 	if cfg.Directory == nil && state != nil {
 		cfg.Directory = account.New(state)
 	}
-	return &Gate{config: cfg, resource: res, sessions: table.Table[runtime.Identity]{State: state, Kind: "session"}}
+	return &Gate{config: cfg, resource: res, sessions: table.Table[session]{State: state, Kind: "session"}}
 }
 
 // Admit returns the visitor, or answers the request itself. Its forms post to
@@ -129,126 +129,4 @@ func (g *Gate) ask(w http.ResponseWriter, r *http.Request, purpose string, err e
 		data.Problem = "You are signed out, so nothing was changed."
 	}
 	form.Write(w, status, page.Frame{Server: g.resource.Name, Title: "Sign in"}, data)
-}
-
-func (g *Gate) visitor(r *http.Request) (Visitor, error) {
-	id, err := g.resume(r)
-	if errors.Is(err, runtime.ErrUnauthenticated) && g.Tokens {
-		id, err = g.bearer(r, g.cookie(r, tokenCookie))
-		return Visitor{Identity: id}, err
-	}
-	return Visitor{id, true}, err
-}
-
-func (g *Gate) resume(r *http.Request) (runtime.Identity, error) {
-	secret := g.cookie(r, sessionCookie)
-	if secret == "" || g.sessions.State == nil {
-		return runtime.Identity{}, runtime.ErrUnauthenticated
-	}
-	session, err := g.sessions.Get(r.Context(), table.Hash(secret))
-	if errors.Is(err, stores.ErrNotFound) {
-		err = runtime.ErrUnauthenticated
-	}
-	if err != nil {
-		return runtime.Identity{}, err
-	}
-	return g.config.Directory.Refresh(r.Context(), session.Value)
-}
-
-// bearer returns who the MCP endpoint takes a token for.
-func (g *Gate) bearer(r *http.Request, token string) (runtime.Identity, error) {
-	call := r.Clone(r.Context())
-	call.URL.Path = g.resource.Endpoints[0]
-	if token != "" {
-		call.Header.Set("Authorization", "Bearer "+token)
-	}
-	id, err := g.config.Authenticate(call)
-	if err != nil || g.config.Directory == nil {
-		return id, err
-	}
-	return g.config.Directory.Refresh(r.Context(), id)
-}
-
-func (g *Gate) signIn(w http.ResponseWriter, r *http.Request) error {
-	const span = 15 * time.Minute
-	ctx, user, address := r.Context(), strings.TrimSpace(r.PostFormValue("user")), throttle.Address(r)
-	// The tight limit is per address, so that one stranger cannot lock a person out.
-	limits := []throttle.Limit{
-		{Key: "sign-in from " + address, Most: 50, Per: span},
-		{Key: "sign-in at " + address + " as " + strings.ToLower(user), Most: 10, Per: span},
-		{Key: "sign-in as " + strings.ToLower(user), Most: 100, Per: span},
-	}
-	if err := throttle.Take(ctx, g.sessions.State, limits...); err != nil {
-		return err
-	}
-	id, err := g.config.Directory.SignIn(ctx, user, r.PostFormValue("password"))
-	if err == nil && id.User == "" || errors.Is(err, runtime.ErrUnauthenticated) {
-		// The name stays out of the log: people type their password there by mistake.
-		g.config.Logger.InfoContext(ctx, "refused a sign-in", "address", address)
-		return runtime.ErrUnauthenticated
-	}
-	throttle.Return(ctx, g.sessions.State, limits...)
-	if err != nil {
-		return err
-	}
-	secret := rand.Text()
-	err = g.sessions.Put(ctx, table.Row[runtime.Identity]{Key: table.Hash(secret), Value: id, Expires: time.Now().Add(sessionTime)})
-	if err == nil {
-		g.setCookie(w, sessionCookie, secret)
-	}
-	return err
-}
-
-func (g *Gate) useToken(w http.ResponseWriter, r *http.Request) error {
-	token := strings.TrimSpace(r.PostFormValue("token"))
-	_, err := g.bearer(r, token)
-	if err == nil {
-		g.setCookie(w, tokenCookie, token)
-	}
-	return err
-}
-
-func (g *Gate) signOut(w http.ResponseWriter, r *http.Request) error {
-	g.setCookie(w, tokenCookie, "")
-	g.setCookie(w, sessionCookie, "")
-	if g.sessions.State == nil {
-		return nil
-	}
-	if err := g.sessions.Delete(r.Context(), table.Hash(g.cookie(r, sessionCookie))); !errors.Is(err, stores.ErrNotFound) {
-		return err
-	}
-	return nil
-}
-
-// newCookie returns a cookie that, over HTTPS, no other host can set.
-func (g *Gate) newCookie(name string) *http.Cookie {
-	c := &http.Cookie{Name: name, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode}
-	if strings.HasPrefix(g.resource.Public, "https:") {
-		c.Name, c.Secure = "__Host-"+name, true
-	}
-	return c
-}
-
-func (g *Gate) cookie(r *http.Request, name string) string {
-	c, err := r.Cookie(g.newCookie(name).Name)
-	if err != nil {
-		return ""
-	}
-	return c.Value
-}
-
-func (g *Gate) setCookie(w http.ResponseWriter, name, value string) {
-	c := g.newCookie(name)
-	if c.Value = value; value == "" {
-		c.MaxAge = -1
-	}
-	http.SetCookie(w, c)
-}
-
-// Deed is the audit entry for something that the visitor did on a page.
-func (v Visitor) Deed(what string, targets ...string) runtime.AuditEntry {
-	return runtime.AuditEntry{
-		Time: time.Now().UTC(), User: v.User, Roles: v.AllRoles(), Tenant: v.Tenant,
-		Client: "browser", Tool: what, Targets: targets, Outcome: runtime.OK,
-	}
 }
