@@ -158,13 +158,14 @@ type registration struct {
 
 func (s *Server) register(w http.ResponseWriter, r *http.Request) {
 	reply, err := s.registration(r)
-	if refusal, ok := errors.AsType[*client.Refusal](err); ok {
+	switch refusal, refused := errors.AsType[*client.Refusal](err); {
+	case refused:
 		httphelper.MarshalJSONWithStatus(w, refusal, http.StatusBadRequest)
-	} else if throttle.Refused(w, err) {
+	case throttle.Refused(w, err):
 		httphelper.MarshalJSONWithStatus(w, client.Refusal{Code: "too_many_requests", Description: err.Error()}, http.StatusTooManyRequests)
-	} else if err != nil {
+	case err != nil:
 		op.WriteError(w, r, unavailable(err), nil)
-	} else {
+	default:
 		httphelper.MarshalJSONWithStatus(w, reply, http.StatusCreated)
 	}
 }

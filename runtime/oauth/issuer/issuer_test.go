@@ -16,7 +16,6 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/oauth/issuer"
 	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
@@ -36,7 +35,7 @@ func key(kid string) ed25519.PrivateKey {
 	return ed25519.NewKeyFromSeed(fmt.Appendf(nil, "%32s", kid))
 }
 
-func start(t *testing.T, o issuer.Options, options ...runtime.Option) *provider {
+func start(t *testing.T, o issuer.Options) *provider {
 	t.Helper()
 	p := &provider{t: t}
 	p.kid.Store("first")
@@ -53,7 +52,7 @@ func start(t *testing.T, o issuer.Options, options ...runtime.Option) *provider 
 	t.Cleanup(idp.Close)
 	p.issuer, o.URL = idp.URL+"/realm", idp.URL+"/realm"
 
-	cfg := webtest.Config(t).With(options...)
+	cfg := webtest.Config(t)
 	cfg.Logger = slog.New(slog.NewTextHandler(&p.log, nil))
 	verifier, err := issuer.New(t.Context(), cfg, o)
 	if err != nil {
