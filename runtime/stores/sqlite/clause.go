@@ -28,6 +28,9 @@ func join(separator string, parts ...clause) clause {
 
 func (c clause) inside(before, after string) clause { return clause{before + c.text + after, c.args} }
 
+// limit keeps the first n rows. With the plus, SQLite does not plan anew for each n.
+func (c clause) limit(n int) clause { return join(" LIMIT +", c, piece("?", int64(n))) }
+
 // allOf joins conditions. Without any it is true.
 func allOf(conditions ...clause) clause {
 	return join(" AND ", append([]clause{piece("1")}, conditions...)...)

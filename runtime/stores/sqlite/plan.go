@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"math"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
@@ -19,15 +18,15 @@ type plan struct {
 	// driver is the test that the fewest records pass, or -1. size counts them, up
 	// to a bound.
 	driver, size int
-	// found, unless empty, selects the numbers of the records that may match.
-	found clause
-	few   bool
+	// balance is the number of matches at which a page is dearest; see Select.
+	balance int
+	few     bool
 }
 
 func (c *conn) newPlan(t index.Itemtype, cond index.Cond) (*plan, error) {
 	p := &plan{c: c, itemtype: t, single: map[int64]bool{}, driver: -1}
 	for _, test := range cond.Conjuncts() {
-		if !isRange(test) {
+		if test.Op != query.In {
 			p.tests = append(p.tests, test)
 			continue
 		}
@@ -37,7 +36,7 @@ func (c *conn) newPlan(t index.Itemtype, cond index.Cond) (*plan, error) {
 		}
 		// Two bounds are one range only if the same value must meet both.
 		p.single[test.Field] = found == nil
-		if i := p.rangeOf(test.Field); i >= 0 {
+		if i := p.rangeOf(test.Field); i >= 0 && isRange(test) {
 			p.tests[i].Span = p.tests[i].Span.Within(test.Span)
 		} else {
 			p.tests = append(p.tests, test)
@@ -65,13 +64,12 @@ func (p *plan) choose(bound int) error {
 		if !ok {
 			continue
 		}
-		count := join(" LIMIT +", selected, piece("?", int64(p.size))).inside("SELECT count(*) FROM (", ")")
-		n, err := p.c.number(count.text, count.args...)
+		n, err := p.c.count(selected.limit(p.size).inside(" FROM (", ")"))
 		if err != nil {
 			return err
 		}
-		if int(n) < p.size || p.driver < 0 || int(n) == p.size && isPoint(test) && !isPoint(p.tests[p.driver]) {
-			p.driver, p.size = i, int(n)
+		if n < p.size || p.driver < 0 || n == p.size && isPoint(test) && !isPoint(p.tests[p.driver]) {
+			p.driver, p.size = i, n
 		}
 	}
 	return nil
@@ -88,14 +86,18 @@ func (p *plan) others(skipped int, exact bool) clause {
 	return allOf(conditions...)
 }
 
-// driven selects, as d, the driver's records that pass the other tests.
-func (p *plan) driven(exact bool) clause {
+// driven selects, as d, the driver's records that pass the other tests: of its
+// first limit records, or of all for -1.
+func (p *plan) driven(exact bool, limit int) clause {
 	from, skipped := ofItemtype(p.itemtype.Name, false), -1
 	if p.driver >= 0 {
 		var whole bool
 		if from, whole, _ = source(p.tests[p.driver]); whole {
 			skipped = p.driver
 		}
+	}
+	if limit >= 0 {
+		from = from.limit(limit)
 	}
 	return join(" WHERE ", from.inside(" FROM (", ") d"), p.others(skipped, exact))
 }
@@ -117,80 +119,15 @@ func (c *conn) Count(t index.Itemtype, cond index.Cond) (int, error) {
 	} else if err := p.choose(countedBound); err != nil {
 		return 0, err
 	}
-	counted := "SELECT count(DISTINCT d.n)"
-	if p.driver < 0 || isPoint(p.tests[p.driver]) || p.rangeOf(p.tests[p.driver].Field) == p.driver {
-		counted = "SELECT count(*)"
+	if p.driver < 0 || isPoint(p.tests[p.driver]) || p.single[p.tests[p.driver].Field] {
+		return c.count(p.driven(true, -1))
 	}
-	count := p.driven(true).inside(counted, "")
-	n, err := c.number(count.text, count.args...)
+	return c.count(p.driven(true, -1).inside(" FROM (SELECT DISTINCT d.n", ")"))
+}
+
+// count counts the rows of a clause that begins with FROM.
+func (c *conn) count(from clause) (int, error) {
+	n, err := c.number("SELECT count(*)"+from.text, from.args...)
 	return int(n), err
 }
 
-// Select weighs reading all of m matches against passing want*Live/m entries of
-// the sort's index. Both are dearest where m is near the root of want*Live.
-func (c *conn) Select(t index.Itemtype, cond index.Cond, want int, ordered bool) (index.Selection, error) {
-	p, err := c.newPlan(t, cond)
-	if err != nil || len(p.tests) == 0 {
-		return p, err
-	}
-	if want > 0 && !ordered && len(p.tests) == 1 && isPoint(p.tests[0]) {
-		p.driver = 0
-		return p, nil
-	}
-	balance := 4 * t.Live
-	if want > 0 {
-		balance = int(math.Sqrt(float64(want) * float64(t.Live)))
-	}
-	if err := p.choose(2*balance + 1); err != nil || p.driver < 0 || p.size > 2*balance {
-		return p, err
-	}
-	if !ordered && want > 0 && isPoint(p.tests[p.driver]) {
-		return p, nil
-	}
-	gather := p.driven(false).inside("SELECT count(*), json_group_array(d.n)", "")
-	r, err := c.one(gather.text, gather.args...)
-	if err != nil {
-		return nil, err
-	}
-	p.found, p.few = piece("SELECT value AS n FROM json_each(?)", r.text(1)), int(r.int(0)) <= max(want, balance/4)
-	return p, nil
-}
-
-func (p *plan) Few() bool { return p.few }
-
-func (p *plan) Scan(w index.Walk, visit index.Visit) error {
-	if p.few {
-		return p.c.rows("SELECT "+rowColumns+" FROM records r WHERE n IN ("+p.found.text+")", p.found.args, visit)
-	}
-	from, skipped, key, order := ofItemtype(p.itemtype.Name, w.Deleted), -1, "", "d.id"
-	if w.Descending {
-		order += " DESC"
-	}
-	switch {
-	case w.Field != 0:
-		if skipped = p.rangeOf(w.Field); skipped >= 0 {
-			w.Span = w.Span.Within(p.tests[skipped].Span)
-		}
-		from, key = inSpan(w.Field, w.Span), ", d.key"
-		if w.Descending {
-			order = "d.key DESC, " + order
-		} else {
-			order = "d.key, " + order
-		}
-	case p.driver >= 0 && isPoint(p.tests[p.driver]):
-		from, _, _ = source(p.tests[p.driver])
-		skipped = p.driver
-	}
-	where := []clause{p.others(skipped, false)}
-	if p.found.text != "" {
-		where[0] = among(p.found)
-	}
-	if w.Above != "" {
-		where = append(where, piece("d.id > ?", w.Above))
-	}
-	if w.Below != "" {
-		where = append(where, piece("d.id < ?", w.Below))
-	}
-	scan := join(" WHERE ", from.inside(" FROM (", ") d CROSS JOIN records r ON r.n = d.n"), allOf(where...))
-	return p.c.rows("SELECT "+rowColumns+key+scan.text+" ORDER BY "+order, scan.args, visit)
-}

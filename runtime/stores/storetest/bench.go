@@ -103,6 +103,11 @@ func Benchmark(b *testing.B, db stores.DB) {
 		_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: overdue, Sort: []query.Order{{Field: query.Created}}, Limit: 50})
 		return err
 	})
+	run("page/recent/created", func() error {
+		recent := Field("updated").Test(query.Gt, benchTask(size*95/100, size).Fields["updated"])
+		_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: recent, Sort: []query.Order{{Field: query.Created}}, Limit: 50})
+		return err
+	})
 	run("get", func() error {
 		_, err := records.Get(ctx, []stores.Ref{{ID: benchID(r.IntN(size))}})
 		return err

@@ -105,9 +105,9 @@ func (n *narrower) test(e query.Expr) (Cond, bool) {
 	case e.Op == query.Lt && whole(k):
 		c.Span.To = min(c.Span.To, k)
 	case e.Op == query.Lt || e.Op == query.Lte:
-		c.Span.To = min(c.Span.To, only(k).To)
+		c.Span.To = min(c.Span.To, Only(k).To)
 	case e.Op == query.Gt && whole(k):
-		c.Span.From = only(k).To
+		c.Span.From = Only(k).To
 	default:
 		c.Span.From = k
 	}

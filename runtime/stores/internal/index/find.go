@@ -218,7 +218,7 @@ func (s *sorter) run() error {
 		if s.descending {
 			span.To = k
 		} else {
-			span.From = only(k).To
+			span.From = Only(k).To
 		}
 	}
 	var rest Walk
@@ -255,10 +255,10 @@ func (s *sorter) tie(k string, w Walk) error {
 		return nil
 	}
 	if k != Absent || s.field.Role == Sort {
-		w.Field, w.Span = s.field.ID, only(k)
+		w.Field, w.Span = s.field.ID, Only(k)
 	}
 	return s.selection.Scan(w, func(row Row) bool {
-		if fields, _, ok := s.place(row, only(k)); ok {
+		if fields, _, ok := s.place(row, Only(k)); ok {
 			s.page.Offer(fields, row)
 		}
 		return !s.closed(k, row.ID, true)

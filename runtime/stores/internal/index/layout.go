@@ -183,11 +183,11 @@ type Span struct{ From, To string }
 // valueKeys spans the keys of all values.
 var valueKeys = Span{"n", "u"}
 
-// only spans one key. No key lies between k and its To.
-func only(k string) Span { return Span{k, k + "\x01"} }
+// Only spans one key. No key lies between k and its To.
+func Only(k string) Span { return Span{k, k + "\x01"} }
 
 // Point reports whether s spans just the key From.
-func (s Span) Point() bool { return s == only(s.From) }
+func (s Span) Point() bool { return s == Only(s.From) }
 
 // Within returns the part of s that is also in other.
 func (s Span) Within(other Span) Span { return Span{max(s.From, other.From), min(s.To, other.To)} }
