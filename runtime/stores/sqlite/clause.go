@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
@@ -92,9 +93,10 @@ func source(c index.Cond) (selected clause, exact, ok bool) {
 	return join(" UNION ALL ", parts...), exact, true
 }
 
-// probed is how many keys are looked up for each record. With more, it is cheaper
-// to gather the records that have them.
-const probed = 8
+// probeable reports whether c's keys are few enough to look up for each record.
+func probeable(c index.Cond) bool {
+	return c.Span == (index.Span{}) && len(c.Keys) <= 8 && !slices.ContainsFunc(c.Args, func(arg index.Cond) bool { return !probeable(arg) })
+}
 
 // test is the condition c on the record d. Unless exact, it passes over the tests
 // that would gather many records, and so may hold for more.
@@ -104,7 +106,7 @@ func testSigned(c index.Cond, exact, positive bool) clause {
 	if c.Op == query.In {
 		selected, _, _ := source(c)
 		switch {
-		case c.Span == (index.Span{}) && len(c.Keys) <= probed:
+		case probeable(c):
 			// EXISTS would become a join, which SQLite runs after it has read the record.
 			return selected.inside("(SELECT 1 FROM (", ") k WHERE k.id = d.id) IS NOT NULL")
 		case exact:

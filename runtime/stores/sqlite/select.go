@@ -125,8 +125,13 @@ func (p *plan) filter(walk clause, descending bool, implied int) (clause, error)
 		return gathered, nil
 	}
 	// Evenly spread matches fill the page long before this edge. If the walk gets
-	// past it, SQLite gathers the driver's records after all.
-	find := join(" LIMIT 1 OFFSET +", walk.inside("SELECT d.key, d.id", ""), piece("?", int64(p.balance)))
+	// past it, SQLite gathers the driver's records after all. The edge is nearer for
+	// a test that needs the record itself.
+	reach := 2 * p.balance
+	if !probeable(p.tests[p.driver]) {
+		reach = p.balance / 8
+	}
+	find := join(" LIMIT 1 OFFSET +", walk.inside("SELECT d.key, d.id", ""), piece("?", int64(reach)))
 	edge, err := p.c.one(find.text, find.args...)
 	if edge == nil {
 		return probes, err

@@ -36,6 +36,8 @@ var tables = []string{
 	`INSERT INTO counters VALUES (0)`,
 	`CREATE TABLE keys (field INTEGER, key TEXT, id TEXT, n INTEGER NOT NULL, PRIMARY KEY (field, key, id)) STRICT, WITHOUT ROWID`,
 	`CREATE VIRTUAL TABLE words USING fts5 (tokens, content='', contentless_delete=1, detail=none, tokenize=ascii)`,
+	// Small pages let a search skip through the records of a common word.
+	`INSERT INTO words (words, rank) VALUES ('pgsz', 500)`,
 	`CREATE TABLE terms (term TEXT PRIMARY KEY) STRICT, WITHOUT ROWID`,
 	`CREATE TABLE entries (kind TEXT NOT NULL, key TEXT NOT NULL, version INTEGER NOT NULL, expires INTEGER, value BLOB NOT NULL,
 		UNIQUE (kind, key)) STRICT`,
