@@ -113,5 +113,10 @@ func Rat(n json.Number) *big.Rat {
 
 // Keys returns the keys of m in order.
 func Keys[V any](m map[string]V) []string {
-	return slices.Sorted(maps.Keys(m))
+	if len(m) == 0 {
+		return nil
+	}
+	keys := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
+	slices.Sort(keys)
+	return keys
 }

@@ -30,11 +30,26 @@ func (st Step) String() string {
 // Children yields the direct subschemas of s in a fixed order.
 func (s *Schema) Children() iter.Seq2[Step, *Schema] {
 	return func(yield func(Step, *Schema) bool) {
-		more := true
-		s.Map(func(st Step, child *Schema) *Schema {
-			more = more && yield(st, child)
-			return child
-		})
+		for _, k := range s.keywords() {
+			switch field := k.field.(type) {
+			case **Schema:
+				if *field != nil && !yield(Step{Keyword: k.name}, *field) {
+					return
+				}
+			case *[]*Schema:
+				for i, child := range *field {
+					if !yield(Step{k.name, strconv.Itoa(i), true}, child) {
+						return
+					}
+				}
+			case *map[string]*Schema:
+				for _, name := range jsonvalue.Keys(*field) {
+					if !yield(Step{k.name, name, true}, (*field)[name]) {
+						return
+					}
+				}
+			}
+		}
 	}
 }
 
