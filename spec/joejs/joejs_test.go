@@ -109,7 +109,7 @@ func TestBrokenFiles(t *testing.T) {
 		"an endless loop":  {"\nfor (;;) { try { for (;;); } catch (e) {} }", "_schemas/thing.js:", "runs for more than"},
 		"endless fields":   {"exports.fields = () => {\n for (;;); }", "_schemas/thing.js:", "runs for more than"},
 		"endless calls":    {"\nfunction f() { f() } f()", "_schemas/thing.js:2:", "nest too deeply"},
-		"an endless value": {"exports.fields = new Array(1e9)", "_schemas/thing.js:", "million values"},
+		"an endless value": {"exports.fields = new Array(1e9)", "_schemas/thing.js:", "100,000 values"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			project(t, map[string]string{"_schemas/thing.js": c.source, "lib/broken.js": "\n)(", "../outside.js": "exports.a = 1"})

@@ -37,9 +37,9 @@
   global.console = new Proxy({}, { get: () => () => {} });
 
   function json(root) {
-    let budget = 1e6;
+    let budget = 1e5;
     function plain(v, ancestors) {
-      if (--budget < 0) throw new RangeError('the schema holds more than a million values');
+      if (--budget < 0) throw new RangeError('the schema holds more than 100,000 values');
       if (typeof v === 'function' || typeof v === 'string' && v.includes(mark) || typeof v === 'number' && !isFinite(v)) return unknown;
       if (typeof v === 'bigint') return String(v);
       if (v === null || typeof v !== 'object') return v;
