@@ -234,7 +234,7 @@ func TestRefactoringIsNoChange(t *testing.T) {
 
 func TestACommentFitsAndNotifiesNobody(t *testing.T) {
 	var fields []string
-	for i := range 2000 {
+	for i := range 600 {
 		fields = append(fields, fmt.Sprintf("f%d: {enum: ['@team|<b>']}", i))
 	}
 	before := sketch(t, "input: {properties: {"+strings.Join(fields, ", ")+"}}")

@@ -112,7 +112,7 @@ func (j judge) subject(s *subject) {
 	for _, d := range s.differences {
 		switch {
 		case len(routes) == 0:
-			if d.facets[old] == nil || j.decides(d, old) != nil || j.decides(d, next) != nil {
+			if j.matters(d) {
 				d.rule = definitionChanged
 				j.comparison.add(d.change(everywhere, nil))
 			}
@@ -128,18 +128,28 @@ func (j judge) subject(s *subject) {
 	}
 }
 
-// decides returns a schema of the subject's values that one version admits and
-// the other refuses on account of d, or nil if there are none.
-func (j judge) decides(d difference, v version) *schema.Schema {
-	values := d.holding(not(d.facets[v.other()]), v)
-	// The first question is the easier one, and settles most.
-	for _, s := range []*schema.Schema{values, allOf(values, not(d.subject.root.pair[v.other()]))} {
-		if _, outcome := j.finder.Find(s); outcome == sample.None {
-			return nil
-		}
-		values = s
+// deciding returns a schema of the subject's values that one version admits and
+// the other refuses on account of d. It is nil if the place alone rules them
+// out, which is quick to ask and settles most.
+func (j judge) deciding(d difference, v version) *schema.Schema {
+	refused := not(d.facets[v.other()])
+	if !j.possible(allOf(d.pair[v], refused)) {
+		return nil
 	}
-	return values
+	return allOf(d.holding(refused, v), not(d.subject.root.pair[v.other()]))
+}
+
+func (j judge) possible(s *schema.Schema) bool {
+	if s == nil {
+		return false
+	}
+	_, outcome := j.finder.Find(s)
+	return outcome != sample.None
+}
+
+// matters reports whether d may decide the fate of some value.
+func (j judge) matters(d difference) bool {
+	return d.facets[old] == nil || j.possible(j.deciding(d, old)) || j.possible(j.deciding(d, next))
 }
 
 func (j judge) difference(d difference, r reach) {
@@ -147,13 +157,21 @@ func (j judge) difference(d difference, r reach) {
 	if side == Output {
 		from = next
 	}
-	harm := j.decides(d, from)
-	if harm == nil && j.decides(d, from.other()) == nil {
+	harm := j.deciding(d, from)
+	if side == Output && d.unlisted && j.possible(harm) {
+		d.rule, d.message = outputFieldAdded, "is new; a client that holds the old tool list refuses a result with it"
+		if !j.raised(d.rule) {
+			j.comparison.add(d.change(r, r.routes[0]))
+			return
+		}
+	}
+	route, witness, outcome := j.prove(harm, from, r)
+	if outcome == sample.None && !j.matters(d) {
 		return
 	}
 	if d.rule == objectOpened {
 		j.comparison.add(d.change(r, r.routes[0]))
-		if harm == nil {
+		if outcome == sample.None {
 			return
 		}
 		if side == Output {
@@ -162,19 +180,12 @@ func (j judge) difference(d difference, r reach) {
 			d.rule, d.message = constraintChanged, "the fields that it allows changed"
 		}
 	}
-	change := d.change(r, r.routes[0])
-	change.Class = Additive
-	if harm != nil && side == Output && d.unlisted {
-		d.rule, d.message = outputFieldAdded, "is new; a client that holds the old tool list refuses a result with it"
-		if !j.raised(d.rule) {
-			change, harm = d.change(r, r.routes[0]), nil
-		}
+	if outcome == sample.None && d.rule == outputFieldAdded {
+		d.rule, d.message = fieldAdded, "is new"
 	}
-	if harm != nil {
-		if route, witness, outcome := j.prove(harm, from, r); outcome != sample.None {
-			change = d.change(r, route)
-			change.Class, change.Witness, change.Unproven = Breaking, witness, outcome == sample.Unknown
-		}
+	change := d.change(r, route)
+	if change.Class = Additive; outcome != sample.None {
+		change.Class, change.Witness, change.Unproven = Breaking, witness, outcome == sample.Unknown
 	}
 	j.comparison.add(change)
 }
@@ -183,6 +194,9 @@ func (j judge) difference(d difference, r reach) {
 // the validator accepts in one version only.
 func (j judge) prove(harm *schema.Schema, from version, r reach) (*route, *any, sample.Outcome) {
 	const maxRoutes = 16
+	if harm == nil {
+		return r.routes[0], nil, sample.None
+	}
 	doubt := !r.all || len(r.routes) > maxRoutes
 	for _, route := range r.routes[:min(len(r.routes), maxRoutes)] {
 		value, outcome := j.finder.Find(allOf(route.holding(harm, from), not(route.root.pair[from.other()])))
@@ -194,10 +208,10 @@ func (j judge) prove(harm *schema.Schema, from version, r reach) (*route, *any, 
 		}
 		doubt = doubt || outcome != sample.None
 	}
-	if doubt {
+	if doubt && j.possible(harm) {
 		return r.routes[0], nil, sample.Unknown
 	}
-	return nil, nil, sample.None
+	return r.routes[0], nil, sample.None
 }
 
 // validator is nil for a schema that does not compile, of which nothing can be proved.
