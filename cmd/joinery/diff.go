@@ -1,12 +1,16 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -46,13 +50,14 @@ func (d *diffCommand) run(dirs []string) error {
 		return errors.New("name two contracts folders, or give --against a git ref")
 	}
 	var options diff.Options
-	if _, err := os.Stat(d.file); err == nil || len(dirs) == 0 || d.cmd.Flags().Changed("config") {
+	ofProject := len(dirs) == 0
+	if _, err := os.Stat(d.file); err == nil || ofProject || d.cmd.Flags().Changed("config") {
 		var diags spec.Diagnostics
 		cfg := config.Load(d.file, &diags)
 		if err := diags.Err(); err != nil {
 			return fmt.Errorf("cannot use the config:\n%w", err)
 		}
-		if options.Review = cfg.Review; len(dirs) == 0 {
+		if options.Review = cfg.Review; ofProject {
 			dirs = []string{cfg.Path(cfg.Output)}
 		}
 	}
@@ -71,6 +76,9 @@ func (d *diffCommand) run(dirs []string) error {
 	if err != nil {
 		return err
 	}
+	if ofProject && d.stale(after) {
+		report.Diagnostics.Warnf(spec.Pos{File: d.file}, "OUTPUT_STALE", "the sources say other things than the contracts that were compared; run go generate ./... first")
+	}
 	if err := d.report(report, dir); err != nil {
 		return err
 	}
@@ -81,15 +89,29 @@ func (d *diffCommand) run(dirs []string) error {
 }
 
 func (d *diffCommand) versions(oldDir, newDir string) (before, after *spec.Server, err error) {
-	if after, err = diff.Read(newDir); err != nil {
-		return nil, nil, err
-	}
-	if d.against == "" {
-		before, err = diff.Read(oldDir)
+	if d.against != "" {
+		if after, err = diff.Read(newDir); err == nil {
+			before, err = diff.ReadCommit(d.cmd.Context(), newDir, d.against, after.Name)
+		}
 		return before, after, err
 	}
-	before, err = diff.ReadCommit(d.cmd.Context(), newDir, d.against, after.Name)
-	return before, after, err
+	var oldErr error
+	var reading sync.WaitGroup
+	reading.Go(func() { before, oldErr = diff.Read(oldDir) })
+	after, err = diff.Read(newDir)
+	reading.Wait()
+	return before, after, cmp.Or(oldErr, err)
+}
+
+// stale reports whether the project's sources no longer give these contracts.
+func (d *diffCommand) stale(onDisk *spec.Server) bool {
+	_, server, diags, err := d.load()
+	if err != nil || diags.Err() != nil {
+		return true
+	}
+	want, wantErr := server.ContractFiles()
+	got, gotErr := onDisk.ContractFiles()
+	return wantErr != nil || gotErr != nil || !maps.EqualFunc(want, got, bytes.Equal)
 }
 
 func (d *diffCommand) report(report *diff.Report, dir string) error {

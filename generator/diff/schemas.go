@@ -60,6 +60,8 @@ func (c *comparison) schemas() error {
 		if len(s.differences) > 0 {
 			j.subject(s)
 		}
+		delete(j.validators[old], s.owner)
+		delete(j.validators[next], s.owner)
 	}
 	return nil
 }

@@ -47,6 +47,9 @@ type Weight struct {
 // Lines describes the size for people.
 func (s Size) Lines() []string {
 	head := fmt.Sprintf("%s lists %d tools", s.Path, s.Listed)
+	if s.Listed == 1 {
+		head = strings.TrimSuffix(head, "s")
+	}
 	if s.Listing == spec.ListSearch {
 		head += fmt.Sprintf(", which search %d,", s.Tools)
 	}
@@ -143,7 +146,7 @@ func (l linter) size(e spec.Endpoint) Size {
 		size.Toolsets = append(size.Toolsets, weight)
 	}
 	if size.Bytes > size.Budget {
-		l.diags.Errorf(pos, "LIST_OVER_BUDGET", "the list of %s has %d bytes, which every host sends to its model, and review.maxListBytes allows %d; %s", e.Path, size.Bytes, size.Budget, shorten)
+		l.diags.Errorf(l.cfg.Node.PosOf("review", "maxListBytes"), "LIST_OVER_BUDGET", "the list of %s has %d bytes, which every host sends to its model, and review.maxListBytes allows %d; %s", e.Path, size.Bytes, size.Budget, shorten)
 	}
 	if size.Listed > maxCursorTools {
 		l.diags.Warnf(pos, "CURSOR_TOOL_COUNT", "%s lists %d tools, and Cursor has been reported to use only %d; %s", e.Path, size.Listed, maxCursorTools, shorten)
