@@ -39,7 +39,7 @@ func (r *reader) shape(raw *schema.Schema, dir direction, within [][]string) *sc
 		raw, within = merged, append(slices.Clip(within), inlined)
 	}
 	if dir == outbound {
-		raw = structure(raw)
+		raw = structure(r.inlineEnum(raw))
 	} else {
 		raw = r.discriminated(raw)
 	}
@@ -115,6 +115,21 @@ func (r *reader) tighten(s, raw *schema.Schema, hidden []string) {
 		}
 		asAnyOf(s)
 	}
+}
+
+// inlineEnum copies a named enum to where a reply refers to it. Little is left
+// of it there, and the arguments' variant can keep the name.
+func (r *reader) inlineEnum(raw *schema.Schema) *schema.Schema {
+	if raw.Ref == "" {
+		return raw
+	}
+	named := r.raw(raw.Ref)
+	if named.Enum == nil || named.Type == 0 || named.Type.Has(schema.Object|schema.Array) {
+		return raw
+	}
+	s := &schema.Schema{Type: named.Type | raw.Type&schema.Null, Enum: named.Enum, Description: named.Description}
+	annotate(s, raw)
+	return s
 }
 
 // structure returns what a reply's schema says of its structure. APIs drift from
