@@ -33,6 +33,9 @@ import (
 // eachDescription runs a test for each real description.
 func eachDescription(t *testing.T, test func(t *testing.T, file string)) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("the corpus is large")
+	}
 	dir := testenv.Corpus(t, "openapi")
 	entries, err := os.ReadDir(dir)
 	if err != nil || len(entries) == 0 {
@@ -55,7 +58,7 @@ var exceptions = []struct{ complaint, cause string }{
 
 func TestEveryOperationSendsARequestThatItsDescriptionAdmits(t *testing.T) {
 	eachDescription(t, func(t *testing.T, file string) {
-		model, judge := load(t, file), newJudge(t, file)
+		model, judge := load(t, file, ""), newJudge(t, file)
 		api := newAPI(t, empty)
 		client := connect(t, servertest.Config(t, model), upstream.API{URL: api.URL}).User("ada", spec.Admin)
 		defs := sendableDefs(model)
@@ -170,7 +173,7 @@ func (j judge) check(t *testing.T, tool *spec.Tool, r seen) error {
 
 func TestEveryValidReplyIsPassedOnWhole(t *testing.T) {
 	eachDescription(t, func(t *testing.T, file string) {
-		model := load(t, file)
+		model := load(t, file, "")
 		var body string
 		api := newAPI(t, func(w http.ResponseWriter, r *http.Request) { answer(http.StatusOK, body)(w, r) })
 		client := connect(t, servertest.Config(t, model), upstream.API{URL: api.URL}).User("ada", spec.Admin)

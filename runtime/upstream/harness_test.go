@@ -10,13 +10,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/joinery-mcp/joinery/generator"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/runtime/upstream"
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/openapi"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // An api is a loopback upstream that keeps what it is sent.
@@ -87,16 +87,16 @@ func write(t testing.TB, dir, name, text string) string {
 	return path
 }
 
-// load resolves a description's file as "joinery generate" does.
-func load(t testing.TB, file string) *spec.Server {
+// load resolves a description's file as "joinery generate" does, with more of joinery.yaml.
+func load(t testing.TB, file, more string) *spec.Server {
 	t.Helper()
 	var diags spec.Diagnostics
-	var server spec.Server
-	openapi.Read(source.ReadFile(file, spec.Pos{}, &diags), openapi.Options{}, &server, &diags)
+	settings := write(t, t.TempDir(), "joinery.yaml", "version: 1\nname: api\n"+more+"\nsources: [{openapi: {file: "+encode(file)+"}}]")
+	server := generator.Load(config.Load(settings, &diags), &diags)
 	if err := diags.Err(); err != nil {
 		t.Fatal(err)
 	}
-	return &server
+	return server
 }
 
 // configure returns the config for a description, which is OpenAPI 3.0 unless it says otherwise.
@@ -105,16 +105,16 @@ func configure(t testing.TB, description string) *runtime.Config {
 	if !strings.Contains(description, "swagger:") && !strings.Contains(description, "openapi:") {
 		description = "openapi: 3.0.3\n" + description
 	}
-	return servertest.Config(t, load(t, write(t, t.TempDir(), "api.yaml", description)))
+	return servertest.Config(t, load(t, write(t, t.TempDir(), "api.yaml", description), "listing: direct"))
 }
 
-func connect(t testing.TB, config *runtime.Config, apis ...upstream.API) *servertest.Server {
+func connect(t testing.TB, cfg *runtime.Config, apis ...upstream.API) *servertest.Server {
 	t.Helper()
 	option, err := upstream.Use(apis...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return servertest.New(t, config.With(option))
+	return servertest.New(t, cfg.With(option))
 }
 
 // serve returns an admin of a description's server, and the API behind it.
