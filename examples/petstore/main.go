@@ -21,8 +21,8 @@ func main() { cli.Main(newConfig(), sqlite.Part, upstream.Part) }
 
 func newConfig() *runtime.Config {
 	return petstore.New(handlers{},
-		petstore.CreatePetTool.Wrap(tidyName),
-		petstore.AdoptPetTool.Guard(runtime.SignedIn()),
+		runtime.Wrap(petstore.CreatePetTool, tidyName),
+		runtime.GuardTool(petstore.AdoptPetTool, runtime.SignedIn()),
 	)
 }
 
@@ -36,14 +36,14 @@ type handlers struct{}
 
 // AdoptPet lets an editor, who has none of the API's tools, order for themselves alone.
 func (handlers) AdoptPet(ctx context.Context, in petstore.AdoptPetInput) (petstore.AdoptPetOutput, error) {
-	pet, err := petstore.GetPetTool.Call(ctx, petstore.GetPetInput{ID: in.PetID})
+	pet, err := runtime.Call(ctx, petstore.GetPetTool, petstore.GetPetInput{ID: in.PetID})
 	if err != nil {
 		return petstore.AdoptPetOutput{}, err
 	}
 	if pet.Status == nil || petstore.Status(*pet.Status) != petstore.StatusAvailable {
 		return petstore.AdoptPetOutput{}, runtime.Errorf("not_available", "pet %d is not available; choose another", in.PetID)
 	}
-	order, err := petstore.CreateOrderTool.Call(ctx, petstore.CreateOrderInput{
+	order, err := runtime.Call(ctx, petstore.CreateOrderTool, petstore.CreateOrderInput{
 		Body: petstore.OrderInput{PetID: in.PetID, Customer: runtime.CallerFrom(ctx).User},
 	})
 	return petstore.AdoptPetOutput{OrderID: order.ID, PetName: pet.Name}, err

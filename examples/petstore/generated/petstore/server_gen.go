@@ -29,7 +29,7 @@ func New(h Handlers, options ...runtime.Option) *runtime.Config {
 	c := runtime.NewConfig(contracts, files)
 	if h != nil {
 		c.With(
-			AdoptPetTool.Handle(h.AdoptPet),
+			runtime.Handle(AdoptPetTool, h.AdoptPet),
 		)
 	}
 	return c.With(options...)

@@ -50,35 +50,33 @@ type ListPetsOutput struct {
 	NextPage typed.Object `json:"nextPage,omitzero"`
 }
 
-// Order is a definition that the contracts share.
+// Order follows contracts/defs/Order.json.
 type Order struct {
 	Customer *string `json:"customer,omitzero"`
 	ID       *int64  `json:"id,omitzero"`
 	PetID    *int64  `json:"petId,omitzero"`
 }
 
-// OrderInput is a definition that the contracts share.
+// OrderInput follows contracts/defs/OrderInput.json.
 type OrderInput struct {
 	Customer string `json:"customer"`
 	PetID    int64  `json:"petId"`
 }
 
-// Pet is a definition that the contracts share.
+// Pet follows contracts/defs/Pet.json.
 type Pet struct {
 	ID     *int64  `json:"id,omitzero"`
 	Name   *string `json:"name,omitzero"`
 	Status *string `json:"status,omitzero"`
 }
 
-// PetInput is a definition that the contracts share.
+// PetInput follows contracts/defs/PetInput.json.
 type PetInput struct {
 	Name   string  `json:"name"`
 	Status *Status `json:"status,omitzero"`
 }
 
-// Reply is a definition that the contracts share.
-//
-// A reply that is empty, or whose body has no JSON schema.
+// Reply: A reply that is empty, or whose body has no JSON schema.
 type Reply struct {
 	// Any other body, in base64.
 	Data *string `json:"data,omitzero"`
@@ -96,7 +94,7 @@ type Reply struct {
 	Value json.RawMessage `json:"value,omitzero"`
 }
 
-// Status is a definition that the contracts share.
+// Status follows contracts/defs/Status.json.
 type Status string
 
 // The values of Status.
