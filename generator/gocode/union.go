@@ -18,11 +18,7 @@ func (b *builder) fillVariants(t *goType, p place) {
 		choices = b.branches(p)
 	} else {
 		for _, types := range split(p.types) {
-			choice := p
-			// An untyped schema that describes an object or a list gets accessors for those alone.
-			if choice.types = types; p.types != schema.Any&^schema.Null || types.Has(schema.Object|schema.Array) || p.Enum != nil {
-				choices = append(choices, choice)
-			}
+			choices = append(choices, place{p.Schema, p.in, p.root, p.pointer, types})
 		}
 	}
 	var ids names.Table
@@ -38,7 +34,7 @@ func (b *builder) fillVariants(t *goType, p place) {
 	}
 	for _, v := range t.variants {
 		shares := func(other *variant) bool { return other != v && other.types.Has(v.types) }
-		if len(split(v.types)) == 1 && !slices.ContainsFunc(t.variants, shares) {
+		if v.kind != kindUnion && v.kind != kindRaw && !slices.ContainsFunc(t.variants, shares) {
 			v.branches = nil
 		}
 	}
