@@ -115,7 +115,8 @@ func TestNamesAreMendedForHostsAndFileSystems(t *testing.T) {
 	})
 
 	// The hashes are pinned: a name that changed between releases would break its callers.
-	want := "PINNED"
+	want := "A_B a_b_2e7336 a_b_648fa9 con_1143da find_tools_d0d616 t_2fa " +
+		"very_very_very_very_very_very_ver_4504de very_very_very_very_very_very_ver_483be3"
 	if got := strings.Join(p.names(), " "); got != want {
 		t.Errorf("got %s", got)
 	}
@@ -148,6 +149,13 @@ tools:
 	if got := jsonvalue.Keys(p.Defs); !slices.Equal(got, []string{"ToolError"}) {
 		t.Errorf("unused definitions are kept: %v", got)
 	}
+}
+
+func TestAnOpenInputRefusesTheKeyThatWasRenamed(t *testing.T) {
+	p := loadProject(t, `tools: {a: {description: A., input: {properties: {"n<": {type: integer}}, additionalProperties: true}}}`, nil)
+
+	p.expect(p.tool("a").Input, true, `{n_lt: 1, z: 1}`)
+	p.expect(p.tool("a").Input, false, `{"n<": unchecked}`)
 }
 
 func TestTheConfigOpensObjects(t *testing.T) {

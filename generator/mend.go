@@ -80,8 +80,15 @@ func (l *loader) mendKeys() {
 			renamed[key], tool.Binding.Arguments[mended] = mended, key
 			l.diags.Notef(tool.Pos, "ARGUMENT_RENAMED", "hosts refuse the key %q of %s; the argument is called %s", key, tool.Name, mended)
 		}
-		if len(renamed) > 0 {
-			tool.Input = renameKeys(tool.Input, renamed, l.server.Defs)
+		if len(renamed) == 0 {
+			continue
+		}
+		tool.Input = renameKeys(tool.Input, renamed, l.server.Defs)
+		if !tool.Input.Closed() {
+			// As an undeclared member, the old key would reach the handler unchecked.
+			for _, key := range jsonvalue.Keys(renamed) {
+				tool.Input.AllOf = append(tool.Input.AllOf, &schema.Schema{Not: &schema.Schema{Required: []string{key}}})
+			}
 		}
 	}
 }

@@ -124,7 +124,8 @@ func TestCalls(t *testing.T) {
 		Tool, About string
 		Arguments   json.RawMessage
 		Refuse      bool
-		Admit       bool
+		// Admit is not set for a valid call that closing may refuse.
+		Admit bool
 	}
 	if err := json.Unmarshal(data, &calls); err != nil {
 		t.Fatal(err)
@@ -141,7 +142,7 @@ func TestCalls(t *testing.T) {
 			refused++
 		case code == runtime.InvalidArguments && !call.Admit:
 			narrowed++
-			t.Logf("narrowed %s: %v", call.About, result.Err.Diagnostics)
+			t.Logf("narrowed %s: %q", call.About, result.Err.Diagnostics)
 		default:
 			t.Errorf("%s: %s gave %v", call.About, call.Arguments, result.Texts)
 		}
