@@ -19,6 +19,7 @@ func serveTyped(ctx context.Context, tool *spec.Tool, args map[string]any) (any,
 	if err != nil {
 		return nil, err
 	}
+	s.typed = true
 	itemtype := tool.Binding.Itemtype
 	switch op := resource.Operation(tool.Binding.Operation); op {
 	case resource.List:

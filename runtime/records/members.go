@@ -35,7 +35,7 @@ func canonical(value any) string {
 
 // identity is equal for the members of a list that look the same to the caller.
 func (p *patcher) identity(stored any, shape *resource.Shape, path string) string {
-	if shown, ok := p.value(stored, shape, path); ok {
+	if shown, ok := p.asRead(stored, shape, path); ok {
 		stored = shown
 	}
 	return canonical(stored)

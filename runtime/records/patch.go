@@ -19,7 +19,10 @@ type patcher struct {
 	caller *runtime.Caller
 	// labels holds the ids of the plan's new records, by "$label".
 	labels map[string]string
-	err    *runtime.Error
+	// typed says that the caller reads records through their closed contracts, and
+	// so has not seen the members that no schema names.
+	typed bool
+	err   *runtime.Error
 }
 
 func (p *patcher) apply(doc map[string]any, step Step) error {
@@ -77,7 +80,7 @@ func (p *patcher) refuseWhole(stored any, shape *resource.Shape, path string) bo
 	if _, isObject := stored.(map[string]any); !isObject && len(list) == 0 {
 		return false
 	}
-	guarded := p.holdsLocked(stored, path)
+	guarded := p.holdsLocked(stored, shape, path)
 	for inner := range shape.Paths(true) {
 		guarded = guarded || p.locked(resource.Join(path, inner))
 	}
@@ -87,15 +90,16 @@ func (p *patcher) refuseWhole(stored any, shape *resource.Shape, path string) bo
 	return guarded
 }
 
-func (p *patcher) holdsLocked(stored any, path string) bool {
+func (p *patcher) holdsLocked(stored any, shape *resource.Shape, path string) bool {
 	object, _ := stored.(map[string]any)
 	for name, member := range object {
-		if at := resource.Join(path, name); p.locked(at) || p.holdsLocked(member, at) {
+		at, inner := resource.Join(path, name), shape.Member(name)
+		if p.locked(at) || p.typed && inner == nil || p.holdsLocked(member, cmp.Or(inner, resource.Anything()), at) {
 			return true
 		}
 	}
 	list, _ := stored.([]any)
-	return slices.ContainsFunc(list, func(member any) bool { return p.holdsLocked(member, path) })
+	return slices.ContainsFunc(list, func(member any) bool { return p.holdsLocked(member, shape.Items, path) })
 }
 
 // member returns the shape of a member that exists for the caller, or nil. A
@@ -154,9 +158,33 @@ func (p *patcher) set(object map[string]any, name string, sent any, shape *resou
 	}
 }
 
+// asRead returns a stored value as it reached the caller.
+func (p *patcher) asRead(stored any, shape *resource.Shape, path string) (any, bool) {
+	shown, present := p.value(stored, shape, path)
+	if p.typed {
+		keepDeclared(shown, shape)
+	}
+	return shown, present
+}
+
+func keepDeclared(value any, shape *resource.Shape) {
+	object, _ := value.(map[string]any)
+	for name, member := range object {
+		if inner := shape.Member(name); inner != nil {
+			keepDeclared(member, inner)
+		} else {
+			delete(object, name)
+		}
+	}
+	list, _ := value.([]any)
+	for _, member := range list {
+		keepDeclared(member, shape.Items)
+	}
+}
+
 // same reports whether sent is a stored value as it was read, or as it is spelt.
 func (p *patcher) same(sent, stored any, shape *resource.Shape, path string) bool {
-	shown, present := p.value(stored, shape, path)
+	shown, present := p.asRead(stored, shape, path)
 	return present && jsonvalue.Equal(sent, shown) || !schema.TypeOf(sent).Has(schema.Object|schema.Array) && jsonvalue.Equal(sent, stored)
 }
 

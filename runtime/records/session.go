@@ -29,8 +29,10 @@ type Session struct {
 	catalog *catalog
 	caller  *runtime.Caller
 	key     viewKey
-	decide  func(itemtype string, action spec.Action) runtime.Decision
-	scopes  map[permit]*scope
+	// typed says that results pass through the closed contracts of records.
+	typed  bool
+	decide func(itemtype string, action spec.Action) runtime.Decision
+	scopes map[permit]*scope
 	// relied holds the records that a Tx has read.
 	relied map[string]stores.Record
 	mac    hash.Hash
@@ -54,7 +56,7 @@ func open(ctx context.Context, handwritten bool) (*Session, error) {
 		return nil, explain(err)
 	}
 	return &Session{
-		service: svc, catalog: c, caller: caller,
+		service: svc, catalog: c, caller: caller, typed: handwritten,
 		key: viewKey{strings.Join(caller.AllRoles(), "\x00"), handwritten},
 		decide: func(itemtype string, action spec.Action) runtime.Decision {
 			return caller.Decide(ctx, itemtype, action)

@@ -1,0 +1,260 @@
+package records_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/joetools"
+	"github.com/joinery-mcp/joinery/runtime/records"
+	"github.com/joinery-mcp/joinery/runtime/servertest"
+	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/spec"
+)
+
+var drifted = []string{
+	`task/a {"name":"Paint the fence","status":"open","count":"31","due":"01/02/2027","tags":"red","site":{"city":"Oslo"},"parts":[{"label":"x","size":2}]}`,
+	`task/b {"name":"Mend the gate","status":"done","count":4,"due":"2026-12-31","tags":["red","blue"],"parts":[{"label":"y","size":"9"}]}`,
+	`task/c {"name":"Paint the gate","status":"","count":"","due":"","tags":""}`,
+	`task/gone {"name":"Paint the shed","status":"open","_deleted":true}`,
+	`task/theirs {"name":"Paint the wall","status":"open","org":"rival"}`,
+}
+
+func TestListComparesByTheSchemasType(t *testing.T) {
+	c := start(t, typed).seed(drifted...).as("viewer")
+	for args, want := range map[string]string{
+		`{}`:                                         "a b c",
+		`{"filter":{"status":"open"}}`:               "a",
+		`{"filter":{"status":{"ne":"open"}}}`:        "b c",
+		`{"filter":{"status":{"exists":false}}}`:     "c",
+		`{"filter":{"count":31}}`:                    "a",
+		`{"filter":{"count":{"gte":4,"lt":31}}}`:     "b",
+		`{"filter":{"count":{"nin":[4]}}}`:           "a c",
+		`{"filter":{"due":{"lt":"2027-01-02"}}}`:     "b",
+		`{"filter":{"due":{"gt":"2027-01-01"}}}`:     "a",
+		`{"filter":{"tags":"red"}}`:                  "a b",
+		`{"filter":{"tags":{"all":["red","blue"]}}}`: "b",
+		`{"filter":{"tags":{"in":[]}}}`:              "",
+		`{"filter":{"site.city":"Oslo"}}`:            "a",
+		`{"filter":{"parts.size":{"gt":5}}}`:         "b",
+		`{"filter":{"name":{"contains":"GATE"}}}`:    "b c",
+		`{"filter":{"org":"rival"}}`:                 "",
+		`{"search":"gate paint"}`:                    "c",
+		`{"sort":"count"}`:                           "b a c",
+		`{"sort":"-due"}`:                            "a b c",
+	} {
+		if got := ids(c.must("list_tasks", "%s", args)); got != want {
+			t.Errorf("%s gave %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestDriftedRecordsAreReadWithoutLoss(t *testing.T) {
+	c := start(t, typed).seed(drifted...).as("viewer")
+
+	a, empty := c.call("get_task", `{"id":"a"}`), c.call("get_task", `{"id":"c"}`)
+	slim := c.must("list_tasks", `{"fields":["due"],"limit":1}`)["items"].([]any)[0].(object)
+
+	holds(t, a.Value, `{"count":31,"due":"2027-01-02","tags":["red"]}`)
+	holds(t, empty.Value, `{"status":null,"count":null,"due":null,"tags":null}`)
+	holds(t, slim, fmt.Sprintf(`{"name":null,"due":"2027-01-02","_rev":%q}`, a.Value["_rev"]))
+	if len(a.Texts)+len(empty.Texts) != 2 {
+		t.Errorf("there are warnings: %v %v", a.Texts, empty.Texts)
+	}
+}
+
+func TestJOEQueries(t *testing.T) {
+	c := start(t, joe).seed(drifted...).seed(`project/p {"name":"Paint","budget":"7"}`, `tag/red {"name":"Red"}`).as("viewer")
+	for args, want := range map[string]string{
+		`"itemtype":"task","query":{"$or":[{"count":{"$gt":"10"}},{"status":null}]}`:    "a c",
+		`"itemtype":"task","query":{"name":{"$regex":"^paint","$options":"i"}}`:         "a c",
+		`"itemtype":"task","query":{"$and":[{"tags":{"$in":["red",null]}},{"due":""}]}`: "c",
+		`"query":{"name":{"$regex":"^Paint"}},"sortBy":"name","sortDir":"desc"`:         "c a p",
+		`"query":{"budget":{"$exists":false}},"sortBy":"count","offset":1,"limit":3`:    "a c red",
+		`"query":{"itemtype":{"$in":["tag","project"]}}`:                                "p red",
+		`"ids":["b","p","theirs","gone","none"]`:                                        "b p",
+	} {
+		if got := ids(c.must("search", "{%s}", args)); got != want {
+			t.Errorf("%s gave %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestBadQueriesAreRefused(t *testing.T) {
+	c := start(t, joe).seed(drifted...).as("support")
+	for query, want := range map[string]string{
+		`{"staus":"open"}`:            `staus is not a field; did you mean "status"?`,
+		`{"count":{"$gtee":1}}`:       `did you mean "gte"?`,
+		`{"count":"many"}`:            "must be compared with a number",
+		`{"due":{"$lt":"tomorrow"}}`:  "must be compared with a date",
+		`{"due":{"$lt":null}}`:        "must be compared with a date",
+		`{"tags":["red"]}`:            "use in or all",
+		`{"tags":{"$in":"red"}}`:      "needs a list",
+		`{"$where":"true"}`:           "is not supported",
+		`{"$or":[]}`:                  "one or more",
+		`{"name":{"$regex":"(?=a)"}}`: "not RE2",
+	} {
+		expect(t, c.call("search", `{"itemtype":"task","query":%s}`, query), runtime.InvalidArguments, want)
+	}
+	expect(t, c.call("search", `{"query":{"$or":[{}%s]}}`, strings.Repeat(`,{}`, records.MaxConditions)), runtime.ResourceLimit, "conditions")
+	expect(t, c.call("list_tasks", `{"limit":1e30}`), runtime.ResourceLimit, "page size")
+	expect(t, c.call("list_tasks", `{"cursor":"nonsense"}`), runtime.InvalidArguments, "cursor")
+}
+
+func TestHiddenFieldsReadLikeUnknownOnes(t *testing.T) {
+	c := start(t, joe).seed(`task/a {"name":"A","owner":"ann","memo":"x"}`).as("support")
+	rev := c.rev("task", "a")
+	for _, call := range []struct{ tool, args string }{
+		{"search", `{"itemtype":"task","query":{"FIELD":"x"}}`},
+		{"search", `{"query":{"FIELD":{"$exists":true}}}`},
+		{"search", `{"itemtype":"task","sortBy":"FIELD"}`},
+		{"list_tasks", `{"filter":{"FIELD":"x"}}`},
+		{"list_tasks", `{"fields":["FIELD"]}`},
+		{"create_task", `{"name":"B","FIELD":"x"}`},
+		{"saveObject", fmt.Sprintf(`{"object":{"_id":"a","_rev":%q,"FIELD":"x"}}`, rev)},
+		{"previewChanges", `{"steps":[{"action":"update","id":"a","unset":["FIELD"]}]}`},
+		{"previewChanges", `{"steps":[{"action":"update","id":"a","add":{"FIELD":["x"]}}]}`},
+	} {
+		hidden, unknown := c.Call(call.tool, strings.ReplaceAll(call.args, "FIELD", "memo")), c.Call(call.tool, strings.ReplaceAll(call.args, "FIELD", "memq"))
+
+		if hidden.Code() != runtime.InvalidArguments || strings.ReplaceAll(hidden.Texts[0], "memo", "memq") != unknown.Texts[0] {
+			t.Errorf("%s %s:\n%s\n%s", call.tool, call.args, hidden.Texts, unknown.Texts)
+		}
+	}
+}
+
+func TestCursorsSurviveWrites(t *testing.T) {
+	f := start(t, typed)
+	for i := range 20 {
+		f.seed(fmt.Sprintf(`task/t%02d {"name":"T","count":%d}`, i, i/4))
+	}
+	c := f.as("admin")
+	for _, sort := range []string{"null", `"-count"`} {
+		before := strings.Fields(ids(c.must("list_tasks", `{"limit":200}`)))
+		seen := map[string]int{}
+		for cursor := "null"; cursor != ""; {
+			page := c.must("list_tasks", `{"limit":3,"sort":%s,"cursor":%s}`, sort, cursor)
+			read := strings.Fields(ids(page))
+			for _, id := range read {
+				seen[id]++
+			}
+			last := read[len(read)-1]
+			expect(t, c.update(read[0], `"set":{"name":"Seen"}`), runtime.OK)
+			c.must("delete_task", `{"id":%q,"expected_revision":%q}`, last, c.rev("task", last))
+			c.must("create_task", `{"name":"New","count":9}`)
+			if cursor = ""; page["nextCursor"] != nil {
+				cursor = fmt.Sprintf("%q", page["nextCursor"])
+				expect(t, c.call("list_tasks", `{"sort":"name","cursor":%s}`, cursor), runtime.InvalidArguments, "cursor")
+			}
+		}
+		for _, id := range before {
+			if seen[id] != 1 {
+				t.Errorf("sorted by %s, %s came %d times", sort, id, seen[id])
+			}
+		}
+	}
+}
+
+func TestRowsOutOfScopeDoNotExist(t *testing.T) {
+	f := start(t, joe).seed(
+		`task/mine {"name":"A","owner":"ann"}`, `task/bobs {"name":"B","owner":"bob"}`, `task/nobodys {"name":"C","org":""}`,
+		`task/club {"name":"D","_protected":"true","members":["u-ann"]}`, `task/private {"name":"E","_protected":true,"members":["u-bob"]}`,
+		`tag/red {"name":"Red"}`, `setting/key {"name":"Key"}`)
+	list := func(name string, values ...string) map[string][]string { return map[string][]string{name: values} }
+	for _, c := range []struct {
+		role, user, tenant string
+		attributes         map[string][]string
+		want               string
+	}{
+		{"admin", "ann", "acme", nil, "bobs club mine private red"},
+		{"admin", "ann", "", nil, "red"},
+		{"admin", "ann", "rival", nil, "red"},
+		{"support", "ann", "acme", nil, "mine red"},
+		{"support", "", "acme", nil, "red"},
+		{"viewer", "ann", "acme", list("id", "u-ann"), "bobs club mine red"},
+		{"viewer", "ann", "acme", list("schemas", "tag"), "red"},
+		{"viewer", "ann", "acme", list("items", "mine", "private"), "mine"},
+	} {
+		caller := client{f.Client(runtime.Identity{User: c.user, Tenant: c.tenant, Roles: []string{c.role}, Attributes: c.attributes}), t}
+
+		got := ids(caller.must("search", `{}`))
+
+		if got != c.want {
+			t.Errorf("%+v finds %q", c, got)
+		}
+		for _, id := range strings.Fields("mine bobs nobodys club private red key") {
+			if found := caller.call("getObject", `{"_id":%q}`, id).Code() != runtime.NotFound; found != strings.Contains(c.want, id) {
+				t.Errorf("%+v: getting %s gave %v", c, id, found)
+			}
+		}
+	}
+}
+
+func TestDecideGrantsDeniesAndFilters(t *testing.T) {
+	f := start(t, typed, func(c *runtime.Config) {
+		c.Decide = func(_ context.Context, q runtime.Question) runtime.Decision {
+			switch {
+			case q.Itemtype == "task" && q.Action == spec.ActRead:
+				return runtime.Decision{Where: object{"cost": object{"lt": 10}}}
+			case q.Itemtype == "task" && q.Action == spec.ActCreate:
+				return runtime.Decision{Deny: "the quarter is closed"}
+			case q.Itemtype == "project" && q.Action == spec.ActRead:
+				return runtime.Decision{Grant: true}
+			case q.Itemtype == "tag":
+				return runtime.Decision{Where: object{"misspelt": 1}}
+			}
+			return runtime.Decision{}
+		}
+	}).seed(`task/cheap {"name":"A","cost":1}`, `task/dear {"name":"B","cost":99}`, `project/p {}`, `project/theirs {"org":"rival"}`)
+
+	tasks, projects := f.as("reader").must("list_tasks", `{}`), f.as("reader").must("list_projects", `{}`)
+
+	if ids(tasks) != "cheap" || ids(projects) != "p" {
+		t.Errorf("got %q and %q", ids(tasks), ids(projects))
+	}
+	expect(t, f.as("admin").plan(`[{"action":"create","itemtype":"task","set":{"name":"C"}}]`), runtime.Forbidden, "the quarter is closed")
+	expect(t, f.as("admin").call("list_tags", `{}`), runtime.Internal)
+}
+
+func (c client) resource(uri string) string {
+	var result mcp.ReadResourceResult
+	if err := c.Request("resources/read", object{"uri": uri}, &result); err != nil {
+		return err.Error()
+	}
+	return result.Contents[0].Text
+}
+
+func TestSchemaResources(t *testing.T) {
+	c := start(t, typed).as("reader")
+
+	all, task, closed := c.resource("joinery://schemas"), c.resource("joinery://schemas/task"), c.resource("joinery://schemas/project")
+
+	holds(t, parse(t, all).(object), `{"schemas":[{"name":"task","uri":"joinery://schemas/task","actions":["read"]}]}`)
+	holds(t, parse(t, task).(object), `{"tenantField":"org","readOnlyFields":["org","slug"]}`)
+	if !strings.Contains(task, `"due"`) || !strings.Contains(closed, "not found") {
+		t.Errorf("got %s and %s", task, closed)
+	}
+}
+
+func TestLiveSchemasKeepTheConfigsRules(t *testing.T) {
+	f := start(t, joe).seed(`task/a {"name":"A","score":1}`, `task/theirs {"name":"B","org":"rival"}`)
+	server, _ := joe()
+	live := &stores.Schemas{}
+	for _, r := range server.Resources {
+		live.Resources = append(live.Resources, &spec.Resource{Name: r.Name, JOE: true, Schema: r.Schema, Defs: server.Defs.Get})
+	}
+	cfg := servertest.Config(t, server)
+	f.check(records.Install(cfg, f.db.Records(), f.db.State(), func(context.Context) (*stores.Schemas, error) { return live, nil }))
+	joetools.Install(cfg)
+	f.Server = servertest.New(t, cfg)
+
+	page := f.as("admin").must("search", `{"itemtype":"task"}`)
+
+	if ids(page) != "a" || strings.Contains(fmt.Sprint(page), "score") {
+		t.Errorf("got %v", page)
+	}
+}

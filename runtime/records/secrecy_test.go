@@ -1,0 +1,220 @@
+package records_test
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/servertest"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+)
+
+// A world is a store whose visible records are those of every other world. What
+// the roles cannot see differs: it holds a marker that no call sends, and a word
+// and a number that calls guess at.
+type world struct {
+	*fixture
+	digest, cursor any
+}
+
+const marker = "MARKER"
+
+func newWorld(t *testing.T, model func() (*spec.Server, error), word string, number int) *world {
+	f := start(t, model).seed(`tag/red {"name":"Red"}`, `tag/blue {"name":"Blue"}`, `project/spare {"name":"Spare"}`)
+	secrets := strings.NewReplacer("WORD", word, "NUMBER", fmt.Sprint(number), "MARK", marker+word, "SPONSOR", []string{"p0", "p1"}[number%2])
+	seed := func(format string, args ...any) { f.seed(secrets.Replace(fmt.Sprintf(format, args...))) }
+	for i := range 2 {
+		seed(`project/p%d {"name":"Garden %d","budget":NUMBER%d}`, i, i, i)
+		// Something that stays refers to each project, as callers may learn.
+		seed(`task/anchor%d {"name":"MARK","org":"rival","project":"p%d"}`, i, i)
+	}
+	for i := range 6 {
+		seed(`task/t%d {"name":"Paint fence %d","owner":"ann","status":"open","count":"%d","project":"p%d","tags":["red"],
+			"cost":%d,"memo":"WORD MARK","score":NUMBER,"apiKey":"WORD","sponsor":"SPONSOR",
+			"site":{"city":"Oslo","alarm":"WORD"},"parts":[{"label":"x","price":NUMBER,"secret":"MARK"}],"extra":{"deep":[{"password":"MARK"}]}}`,
+			i, i, i%3, i%2, (i*number)%11)
+	}
+	for i := range number {
+		seed(`task/x%d {"name":"Paint WORD fence","note":"MARK","owner":"ann","org":"rival","status":"open","tags":["red"],"project":"p0","_deleted":%t}`, i, i == 1)
+		seed(`project/y%d {"name":"Garden WORD MARK","org":"rival","lead":"none"}`, i)
+	}
+	seed(`setting/key {"name":"WORD","value":"MARK"}`)
+	// History holds secrets too.
+	for _, id := range []string{"t0", "t1"} {
+		expect(t, f.as("admin").update(id, secrets.Replace(`"set":{"note":"seen","memo":"MARK WORD","site":{"alarm":"MARK"}}`)), runtime.OK)
+		time.Sleep(time.Millisecond)
+	}
+	return &world{fixture: f, digest: "none", cursor: "none"}
+}
+
+// A grammar makes calls. <NAME> stands for one of its rule's choices.
+var grammar = map[string][]string{
+	"TYPE":   {`"task"`, `"task"`, `"task"`, `"project"`, `"tag"`, `"setting"`, `"tsak"`},
+	"TASK":   {"t0", "t1", "t2", "t3", "t4", "t5", "n1", "n2", "x0", "x1", "x3", "x6", "none"},
+	"ID":     {"<TASK>", "<TASK>", "p0", "p1", "spare", "y0", "y5", "red", "key"},
+	"NEW":    {"n1", "n2", "n3", "t0", "x0"},
+	"NUMBER": {"0", "1", "2", "3", "7", "30", "70"},
+	"WORD":   {`"zebra"`, `"walrus"`, `"paint"`, `"fense"`, `"zebrra"`, `"garden"`, `"open"`, `"p0"`, `"red"`, `"rival"`},
+	"VALUE":  {"<WORD>", "<NUMBER>", "null"},
+	"FIELD": {`"name"`, `"count"`, `"status"`, `"project"`, `"tags"`, `"org"`, `"site"`, `"site.city"`, `"parts"`, `"parts.label"`, `"note"`, `"extra"`,
+		`"cost"`, `"memo"`, `"score"`, `"apiKey"`, `"sponsor"`, `"site.alarm"`, `"parts.price"`, `"parts.0.price"`, `"parts.secret"`, `"extra.deep.password"`, `"budget"`, `"value"`},
+	"SORT":   {"<FIELD>", `"-cost"`, `"-count"`, "null", "null"},
+	"TYPED":  {"{}", `{"status":"open"}`, `{<FIELD>:<VALUE>}`, `{<FIELD>:{"gt":<VALUE>}}`, `{<FIELD>:{"exists":true}}`, `{<FIELD>:{"contains":<WORD>}}`},
+	"QUERY":  {"{}", `{<FIELD>:<VALUE>}`, `{<FIELD>:{"$ne":<VALUE>}}`, `{<FIELD>:{"$lt":<NUMBER>}}`, `{<FIELD>:{"$regex":"^z"}}`, `{"$or":[<QUERY>,<QUERY>]}`},
+	"PART":   {`{"label":"x"}`, `{"label":"y"}`, `{"label":"x","price":<NUMBER>}`},
+	"MEMBER": {`"note":<WORD>`, `"count":<NUMBER>`, `<FIELD>:<VALUE>`, `"project":"<ID>"`, `"site":{"city":<WORD>}`, `"site":{"city":"Oslo","alarm":<WORD>}`, `"parts":[<PART>]`, `"extra":{"deep":[{}]}`},
+	"PATCH":  {`"set":{<MEMBER>}`, `"set":{<MEMBER>}`, `"unset":[<FIELD>]`, `"add":{"parts":[<PART>]}`, `"remove":{"parts":[<PART>]}`, `"add":{"tags":["<ID>"]}`},
+	"STEP": {`{"action":"update","id":"<ID>",<PATCH>}`, `{"action":"update","itemtype":<TYPE>,"filter":<QUERY>,<PATCH>}`, `{"action":"update","itemtype":"task","filter":{},<PATCH>}`,
+		`{"action":"create","itemtype":<TYPE>,"id":"<NEW>","set":{"name":"N","owner":"ann"}}`, `{"action":"delete","id":"<ID>"}`, `{"action":"restore","id":"<ID>"}`},
+	"STEPS":  {"[<STEP>]", "[<STEP>]", "[<STEP>,<STEP>]"},
+	"REVISE": {"@REV", "@REV", "@REV", "stale"},
+	"PAGE":   {`"slim":true`, `"withCount":true`, `"countOnly":true`, `"flatten":true,"depth":2`, `"sortBy":<FIELD>`, `"limit":2,"offset":1`},
+}
+
+var calls = map[string]string{
+	"list_tasks":     `{"filter":<TYPED>,"sort":<SORT>,"limit":2}|{"search":<WORD>}|{"fields":[<FIELD>]}|{"limit":2}|{"limit":2,"cursor":"@CURSOR"}`,
+	"list_projects":  `{"filter":<TYPED>,"sort":<SORT>}|{"search":<WORD>}`,
+	"list_tags":      `{}`,
+	"get_task":       `{"id":"<ID>"}`,
+	"get_project":    `{"id":"<ID>"}`,
+	"get_tag":        `{"id":"<ID>"}`,
+	"create_task":    `{"_id":"<NEW>","name":"N","owner":"ann",<MEMBER>}`,
+	"update_task":    `{"id":"<TASK>","expected_revision":"<REVISE>",<PATCH>}`,
+	"delete_task":    `{"id":"<ID>","expected_revision":"<REVISE>"}`,
+	"delete_project": `{"id":"<ID>","expected_revision":"<REVISE>"}`,
+
+	"get_history":     `{"id":"<ID>"}|{"id":"<ID>","itemtype":<TYPE>}`,
+	"restore_record":  `{"id":"<ID>"}`,
+	"preview_changes": `{"steps":<STEPS>}`,
+	"apply_changes":   `{"steps":@STEPS,"digest":"@DIGEST"}`,
+
+	"listSchemas":         `{}`,
+	"listApps":            `{}`,
+	"getSchema":           `{"name":<TYPE>}|{"name":<TYPE>,"summaryOnly":false}`,
+	"getSchemas":          `{}|{"names":[<TYPE>]}`,
+	"hydrate":             `{}|{"itemtypes":[<TYPE>]}`,
+	"getObject":           `{"_id":"<ID>"}|{"_id":"<ID>","itemtype":<TYPE>,"flatten":true,"depth":2}`,
+	"understandObject":    `{"_id":"<ID>"}|{"_id":"<ID>","depth":2}`,
+	"search":              `{"itemtype":<TYPE>,"query":<QUERY>,<PAGE>}|{"query":<QUERY>,<PAGE>}|{"ids":["<ID>","<ID>"],<PAGE>}|{"itemtype":"task","deleted":true}`,
+	"fuzzySearch":         `{"q":<WORD>}|{"q":<WORD>,"itemtype":<TYPE>,"limit":2}`,
+	"findObjectsByTag":    `{"tags":[<WORD>],<PAGE>}|{"tags":["red"],<PAGE>}`,
+	"findObjectsByStatus": `{"status":<WORD>,<PAGE>}`,
+	"saveObject":          `{"object":{"_id":"<ID>","_rev":"<REVISE>",<MEMBER>}}|{"object":{"_id":"<NEW>","itemtype":<TYPE>,"name":"N","owner":"ann"}}`,
+	"saveObjects":         `{"objects":[{"_id":"<TASK>","_rev":"<REVISE>",<MEMBER>}]}`,
+	"deleteObject":        `{"_id":"<ID>","expected_revision":"<REVISE>"}`,
+	"restoreObject":       `{"_id":"<ID>"}`,
+	"getHistory":          `{"_id":"<ID>"}`,
+	"previewChanges":      `{"steps":<STEPS>}`,
+	"applyChanges":        `{"steps":@STEPS,"digest":"@DIGEST"}`,
+}
+
+var (
+	placeholder = regexp.MustCompile(`<[A-Z]+>`)
+	firstID     = regexp.MustCompile(`"_?id":"(\w+)"`)
+	// opaque matches what rightly differs between stores: keyed values and times.
+	opaque     = regexp.MustCompile(`"(_rev|digest|nextCursor)":"[^"]*"|\d{4}-\d\d-\d\dT[\d:.]+Z`)
+	hiddenName = regexp.MustCompile(`\b(cost|memo|sponsor|alarm|price|budget|apiKey|password|secret)\b`)
+)
+
+func expand(random *rand.Rand, text string) string {
+	return placeholder.ReplaceAllStringFunc(text, func(name string) string {
+		choices := grammar[strings.Trim(name, "<>")]
+		return expand(random, choices[random.IntN(len(choices))])
+	})
+}
+
+// answer makes a call with the world's own revisions, digest and cursor.
+func (w *world) answer(role, tool, args string) (runtime.Code, string) {
+	rev := any("none")
+	if id := firstID.FindStringSubmatch(args); id != nil && strings.Contains(args, "@REV") {
+		for _, get := range []string{"get_task", "get_project"} {
+			if found := w.as(role).call(get, `{"id":%q}`, id[1]); found.Err == nil {
+				rev = found.Value["_rev"]
+			}
+		}
+	}
+	result := w.as(role).Call(tool, strings.NewReplacer("@REV", rev.(string), "@DIGEST", w.digest.(string), "@CURSOR", w.cursor.(string)).Replace(args))
+	w.digest, w.cursor = cmp.Or(result.Value["digest"], w.digest), cmp.Or(result.Value["nextCursor"], w.cursor)
+	if result.Err == nil && (result.Value["_rev"] != nil || strings.Contains(tool, "apply") || strings.Contains(tool, "save")) {
+		time.Sleep(time.Millisecond) // so that both worlds order their writes alike
+	}
+	return result.Code(), opaque.ReplaceAllString(strings.Join(result.Texts, "\n"), "…")
+}
+
+func TestNoAnswerDependsOnWhatIsHidden(t *testing.T) {
+	for name, model := range map[string]func() (*spec.Server, error){"typed": typed, "joe": joe} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			succeeded, codes := map[string]bool{}, map[runtime.Code]bool{}
+			var tools []string
+			for seed := range uint64(8) {
+				a, b := newWorld(t, model, "zebra", 2), newWorld(t, model, "walrus", 7)
+				tools = a.describedTools(t)
+				random, steps := rand.New(rand.NewPCG(seed, 0)), "[]"
+				for range 400 {
+					role, tool := []string{"support", "support", "support", "reader"}[random.IntN(4)], tools[random.IntN(len(tools))]
+					forms := strings.Split(calls[tool], "|")
+					args := strings.ReplaceAll(expand(random, forms[random.IntN(len(forms))]), "@STEPS", steps)
+
+					code, got := a.answer(role, tool, args)
+					_, other := b.answer(role, tool, args)
+
+					if got != other || strings.Contains(got, marker) {
+						t.Fatalf("seed %d: %s calls %s %s\n%s\n%s", seed, role, tool, args, got, other)
+					}
+					if leaked := hiddenName.FindString(got); !strings.Contains(args, leaked) {
+						t.Fatalf("seed %d: %s calls %s %s, and learns of %s\n%s", seed, role, tool, args, leaked, got)
+					}
+					if codes[code] = true; code == runtime.OK {
+						succeeded[tool] = true
+					}
+					if code == runtime.OK && strings.HasPrefix(tool, "preview") {
+						steps = strings.TrimSuffix(strings.TrimPrefix(args, `{"steps":`), "}")
+					}
+				}
+			}
+			for _, tool := range tools {
+				if !succeeded[tool] {
+					t.Errorf("no call of %s succeeded", tool)
+				}
+			}
+			for _, code := range []runtime.Code{runtime.InvalidArguments, runtime.NotFound, runtime.Forbidden, runtime.RevisionConflict, runtime.PlanMismatch} {
+				if !codes[code] {
+					t.Errorf("no call gave %s", code)
+				}
+			}
+			if codes[runtime.Internal] || codes[servertest.ProtocolError] {
+				t.Errorf("the calls gave %v", codes)
+			}
+		})
+	}
+}
+
+// describedTools checks all that describes the server to a role, and returns the
+// tools that it lists.
+func (w *world) describedTools(t *testing.T) (tools []string) {
+	c := w.as("support")
+	listed := c.Tools()
+	text, err := jsonvalue.Encode(listed)
+	w.check(err)
+	for _, uri := range []string{"", "/task", "/project", "/setting"} {
+		text = append(text, c.resource("joinery://schemas"+uri)...)
+	}
+	if leaked := hiddenName.Find(text); leaked != nil {
+		t.Fatalf("the descriptions name %s", leaked)
+	}
+	for _, tool := range listed {
+		if tools = append(tools, tool.Name); calls[tool.Name] == "" {
+			t.Fatalf("%s has no calls", tool.Name)
+		}
+	}
+	slices.Sort(tools)
+	return tools
+}
