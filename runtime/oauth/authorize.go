@@ -51,10 +51,8 @@ func (c consent) Local() bool {
 	return c.Redirect.Scheme != "https" || runtime.IsLoopback(c.Redirect.Host)
 }
 
-// Destination is where the code goes, with any look-alike letters escaped.
-func (c consent) Destination() string {
-	return (&url.URL{Scheme: c.Redirect.Scheme, Host: c.Redirect.Host}).String()
-}
+// Destination is where the code goes.
+func (c consent) Destination() string { return c.Redirect.Scheme + "://" + c.Redirect.Host }
 
 // Widest is the most that the client asks for.
 func (c consent) Widest() spec.Effect { return c.Scopes[len(c.Scopes)-1] }

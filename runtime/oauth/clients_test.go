@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -176,5 +177,19 @@ func TestTheTypeScriptClientsLinkRefreshAndAreRevoked(t *testing.T) {
 		if err := script.Wait(); err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+func TestTheConformanceSuiteAcceptsTheAuthorizationServer(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the suite is slow")
+	}
+	f, _ := start(t)
+
+	out := testenv.Output(t, testenv.Node(t, "node_modules/@modelcontextprotocol/conformance/dist/index.js",
+		"authorization", "--url", f.URL, "--scenario", "authorization-server-metadata-endpoint"))
+
+	if t.Log(out); !strings.Contains(out, " 0 failed") {
+		t.Error("a check failed")
 	}
 }

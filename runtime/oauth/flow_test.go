@@ -305,7 +305,7 @@ func TestSignInIsRateLimitedAcrossReplicas(t *testing.T) {
 func TestRegistration(t *testing.T) {
 	f, _ := start(t)
 	register := func(body string) oauthtest.Reply { return f.Do(http.MethodPost, "/oauth/register", body) }
-	for _, uri := range []string{"javascript:alert(1)", "http://assistant.test/cb", "https://assistant.test/#x", "https://a@assistant.test/", "/cb", "data:text/html,x"} {
+	for _, uri := range []string{"javascript:alert(1)", "http://assistant.test/cb", "https://assistant.test/#x", "https://a@assistant.test/", "/cb", "data:text/html,x", `https://\u0430ssistant.test/`} {
 		f.Want(register(`{"redirect_uris":["`+uri+`"]}`), http.StatusBadRequest, "invalid_redirect_uri")
 	}
 	f.Want(register(`{}`), http.StatusBadRequest, "invalid_redirect_uri")

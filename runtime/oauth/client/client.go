@@ -131,11 +131,16 @@ var editorSchemes = []string{"cursor", "vscode", "vscode-insiders", "windsurf", 
 
 // Unsafe reports whether a code must not be sent to a redirect URI.
 func Unsafe(redirectURI string) bool {
-	u, err := url.Parse(redirectURI)
-	if err != nil || u.User != nil || strings.Contains(redirectURI, "#") {
-		return true
-	}
-	return !resource.IsSecure(u) && !strings.Contains(u.Scheme, ".") && !slices.Contains(editorSchemes, u.Scheme)
+	u, ok := plainURL(redirectURI)
+	return !ok || !resource.IsSecure(u) && !strings.Contains(u.Scheme, ".") && !slices.Contains(editorSchemes, u.Scheme)
+}
+
+// plainURL refuses a fragment, and what could pass one host off as another: a
+// user name, or look-alike letters.
+func plainURL(text string) (*url.URL, bool) {
+	u, err := url.Parse(text)
+	return u, err == nil && u.User == nil && !strings.Contains(text, "#") &&
+		!strings.ContainsFunc(u.Host, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 // plain keeps a name from hiding or reordering the text around it.

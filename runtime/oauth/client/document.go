@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"path"
 	"slices"
 	"strconv"
@@ -55,10 +54,9 @@ func (cs *Clients) Current(ctx context.Context, id string, admit func() error) (
 }
 
 func (cs *Clients) fetch(ctx context.Context, id string) (data []byte, cache time.Duration, _ error) {
-	u, err := url.Parse(id)
-	if err != nil || u.Scheme != "https" || u.Hostname() == "" || u.User != nil || strings.Contains(id, "#") ||
-		len(u.Path) < 2 || path.Clean(u.Path) != strings.TrimSuffix(u.Path, "/") {
-		return nil, 0, refuse("a client id that is a URL must use https and have a path, with no dot segment, user or fragment")
+	u, ok := plainURL(id)
+	if !ok || u.Scheme != "https" || u.Hostname() == "" || len(u.Path) < 2 || path.Clean(u.Path) != strings.TrimSuffix(u.Path, "/") {
+		return nil, 0, refuse("a client id that is a URL must use https and have an ASCII host and a path, with no dot segment, user or fragment")
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, id, nil)
 	if err != nil {

@@ -61,7 +61,9 @@ func (g *Gate) bearer(r *http.Request, token string) (runtime.Identity, error) {
 	if err != nil || g.config.Directory == nil {
 		return id, err
 	}
-	return g.config.Directory.Refresh(r.Context(), id)
+	fresh, err := g.config.Directory.Refresh(r.Context(), id)
+	fresh.Scopes, fresh.Client = id.Scopes, id.Client // no directory widens a token
+	return fresh, err
 }
 
 func (g *Gate) signIn(w http.ResponseWriter, r *http.Request) error {
