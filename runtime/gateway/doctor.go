@@ -45,16 +45,16 @@ func doctorCommand(app *cli.App, f *flags) *cobra.Command {
 func report(cmd *cobra.Command, findings []joe.Finding) error {
 	failed := 0
 	for _, finding := range findings {
-		fmt.Fprintf(cmd.OutOrStdout(), "%-5s %s\n", finding.Verdict, printable(finding.Claim))
+		fmt.Fprintf(cmd.OutOrStdout(), "%-8s %s\n", finding.Verdict, printable(finding.Claim))
 		for line := range strings.Lines(finding.Remarks) {
-			fmt.Fprintf(cmd.OutOrStdout(), "      %s\n", printable(strings.TrimSpace(line)))
+			fmt.Fprintf(cmd.OutOrStdout(), "         %s\n", printable(strings.TrimSpace(line)))
 		}
 		if finding.Verdict == joe.Fails {
 			failed++
 		}
 	}
 	if failed > 0 {
-		return fmt.Errorf("%d of the checks failed; mend them before you serve this instance", failed)
+		return fmt.Errorf("%d of the checks failed; see above before you serve this instance", failed)
 	}
 	return nil
 }

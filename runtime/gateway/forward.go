@@ -114,13 +114,13 @@ func (s *sweeper) sweepText(text string) string {
 		return text
 	}
 	hasSetting := strings.Contains(text, `"setting"`)
-	swept := quotedMember.ReplaceAllStringFunc(s.credential.Mask(text), func(member string) string {
+	swept := quotedMember.ReplaceAllStringFunc(text, func(member string) string {
 		if key, _, _ := strings.Cut(member[1:], `"`); policy.IsCredential(key) || key == "value" && hasSetting {
 			return `"` + key + `": "[hidden]"`
 		}
 		return member
 	})
-	if swept != text {
+	if swept = s.credential.Mask(swept); swept != text {
 		s.removed++
 	}
 	return swept

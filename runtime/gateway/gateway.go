@@ -1,6 +1,6 @@
 // Package gateway puts a server in front of a live JOE instance: its records,
 // its schemas, its users and its own tools. Each person acts as their own JOE
-// user. It may import runtime, cli, state, stores, the JOE store and the light
+// user. It may import runtime, cli, plan, state, stores, the JOE store and the light
 // parts of spec.
 package gateway
 

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores/joe"
 	"github.com/joinery-mcp/joinery/spec/source"
@@ -48,8 +49,8 @@ func Part(app *cli.App) {
 func (f *flags) check() error {
 	const leastBudget = 1000
 	switch {
-	case f.timeout <= 0:
-		return errors.New("--joe-timeout must be more than zero, such as 10s")
+	case f.timeout <= 0 || f.timeout > plan.Grace: // a record's lease must outlast its save
+		return fmt.Errorf("--joe-timeout must be more than zero and at most %s", plan.Grace)
 	case f.budget < leastBudget:
 		return fmt.Errorf("--joe-budget must be at least %d", leastBudget)
 	}

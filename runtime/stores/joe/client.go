@@ -96,7 +96,8 @@ func (c Client) callLegacy(ctx context.Context, tool string, args object) (any, 
 		return nil, f
 	}
 	members, _ := reply.(object)
-	if failure, ok := members["error"].(object); ok {
+	// A proxy that gives up on JOE may word its error in JSON too.
+	if failure, ok := members["error"].(object); ok && (members["jsonrpc"] != nil || status < http.StatusBadGateway) {
 		return nil, &fault{problem: refused, status: status, detail: text(failure["message"])}
 	}
 	if result, ok := members["result"]; status == http.StatusOK && (ok || members["jsonrpc"] != nil && members["error"] == nil) {

@@ -55,7 +55,7 @@ func TestABrokenJOEGivesAClearErrorAndThenRecovers(t *testing.T) {
 		if failure := wantError(t, find(), runtime.UpstreamError, "cannot be reached"); !failure.Retryable {
 			t.Error("an outage is not retryable")
 		}
-	})
+	}, "v2 bare", "legacy plain")
 }
 
 func TestAReplyThatDoesNotFitIsNamed(t *testing.T) {

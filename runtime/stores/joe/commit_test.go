@@ -110,7 +110,7 @@ func TestASaveThatTimesOutIsUnknownAndNotRepeated(t *testing.T) {
 		if failure.Retryable || !errors.Is(err, stores.ErrOutcomeUnknown) || errors.Is(err, stores.ErrUnavailable) || len(b.History()) != 1 {
 			t.Errorf("Commit: %+v, after %d saves", failure, len(b.History()))
 		}
-	})
+	}, "v2 plain", "legacy plain")
 }
 
 func TestASaveThatJOERefusesOrDrops(t *testing.T) {

@@ -2,6 +2,7 @@ package joe
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -49,9 +50,7 @@ func (c Client) Summaries(ctx context.Context, diags *spec.Diagnostics) (map[str
 		if err != nil && problemIn(err) != refused {
 			return nil, err
 		}
-		for name, node := range full {
-			defined[name] = node
-		}
+		maps.Copy(defined, full)
 	}
 	summaries := map[string]*joespec.Summary{}
 	for _, name := range names {

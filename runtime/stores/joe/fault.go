@@ -30,6 +30,7 @@ const (
 	redirected
 	noRoute
 	busy
+	tooLong
 
 	// JOE ran the call, and answered with an error.
 	refused
@@ -69,6 +70,8 @@ func (f *fault) Error() string {
 		return fmt.Sprintf("JOE has no route %s (HTTP %d); %s needs JOE 0.11 and an agent token, and %s a password", f.route, f.status, routeV2, routeLegacy)
 	case busy:
 		return "JOE is refusing calls for now (HTTP 429); wait, then try again"
+	case tooLong:
+		return fmt.Sprintf("the request for %s is larger than JOE takes (HTTP 413); send or ask for less at once", f.tool)
 	case refused:
 		return fmt.Sprintf("JOE refused %s: %s", f.tool, f.detail)
 	case slow:
@@ -93,13 +96,10 @@ func (f *fault) Unwrap() []error {
 		causes = []error{ErrRejected}
 	case noRoute:
 		causes = append(causes, ErrNoRoute)
-	case tooLarge:
+	case tooLarge, tooLong:
 		causes = []error{stores.ErrBudget}
 	case refused, misshapen:
 		causes = nil
-	}
-	if f.cause != nil {
-		causes = append(causes, f.cause)
 	}
 	return causes
 }
@@ -107,11 +107,13 @@ func (f *fault) Unwrap() []error {
 // public returns the fault as callers read it.
 func (f *fault) public() *runtime.Error {
 	err := runtime.Errorf(runtime.UpstreamError, "%s", f.Error())
-	err.Cause = f
+	if err.Cause = f; f.cause != nil {
+		err.Cause = fmt.Errorf("%w (%s)", f, f.cause.Error()) // the log may name hosts
+	}
 	switch f.problem {
 	case unreachable, busy, slow, interrupted, failing:
 		err.Retryable = true
-	case tooLarge:
+	case tooLarge, tooLong:
 		err.Code = runtime.ResourceLimit
 	}
 	return err

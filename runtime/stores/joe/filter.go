@@ -3,7 +3,6 @@ package joe
 import (
 	"encoding/json"
 	"regexp"
-	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -153,7 +152,7 @@ func among(f query.Field, values []any, negated bool) cover {
 		n, isNumber := v.(json.Number)
 		switch {
 		case f.Kind == query.Date || f.Kind == query.DateTime:
-			patterns = append(patterns, onDay(f, s))
+			patterns = append(patterns, and(beyond(f, query.Gte, s).maybe, beyond(f, query.Lte, s).maybe))
 		case f.Kind == query.Bool:
 			sure = append(sure, spellings(v == true)...)
 			patterns = append(patterns, on(f.Path, "$regex", `[^a-zA-Z]`))
@@ -170,7 +169,7 @@ func among(f query.Field, values []any, negated bool) cover {
 			sure = append(sure, v)
 		}
 	}
-	const mostPatterns = 50
+	const mostPatterns = 20
 	if len(patterns) > mostPatterns {
 		patterns = []filter{on(f.Path, "$regex", `\S`)}
 	}
@@ -213,25 +212,4 @@ func (t translator) valued(f query.Field) filter {
 		return everything
 	}
 	return or(on(f.Path, "$gt", ""), notText(f.Path))
-}
-
-var operators = map[query.Op]string{query.Lt: "$lt", query.Lte: "$lte", query.Gt: "$gt", query.Gte: "$gte"}
-
-// beyond covers a comparison with a bound.
-func beyond(f query.Field, op query.Op, bound any) cover {
-	// Up to this many digits, floats are in the order of the numbers they stand for.
-	const exactDigits = 15
-	s, isText := bound.(string)
-	n, isNumber := bound.(json.Number)
-	switch {
-	case f.Kind == query.Date || f.Kind == query.DateTime:
-		return cover{or(beyondTime(f, op, s), on(f.Path, "$regex", irregularDate)), everything}
-	case isNumber && len(n) <= exactDigits && !slices.ContainsFunc([]byte(n), func(b byte) bool { return b > '9' }):
-		// JavaScript may take null, a boolean or any text for a number.
-		doubt := or(on(f.Path, "$regex", "^"), oneOf(f.Path, []any{nil, true, false, []any{}}))
-		return cover{or(on(f.Path, operators[op], n), on(f.Path, "$regex", `\d`)), doubt}
-	case isText && !slices.ContainsFunc([]rune(s), func(r rune) bool { return r >= firstSurrogate }):
-		return cover{or(on(f.Path, operators[op], s), notText(f.Path)), everything}
-	}
-	return cover{on(f.Path, "$exists", true), everything}
 }

@@ -2,7 +2,6 @@ package joe
 
 import (
 	"context"
-	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
@@ -119,7 +118,7 @@ func (f *finder) past(order query.Order, position []any, backwards bool) filter 
 // pastID covers the same among records that tie on the first sort key.
 func (f *finder) pastID(position []any, backwards bool) filter {
 	id, _ := position[len(position)-1].(string)
-	if len(f.Sort) > 1 || !f.orderedIDs || slices.ContainsFunc([]rune(id), func(r rune) bool { return r >= firstSurrogate }) {
+	if len(f.Sort) > 1 || !f.orderedIDs || !ordersAlike(id) {
 		return everything
 	}
 	return on(query.ID.Path, map[bool]string{false: "$gt", true: "$lt"}[backwards], id)

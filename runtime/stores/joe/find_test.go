@@ -34,8 +34,8 @@ var drift = []struct {
 	stored []any
 }{
 	{name, []any{"Ann", "ann", "İzmir", "a.b", "31", n("31"), n("4.5"), true, "true", "😀", "～", "a\nb", "(x)"}},
-	{points, []any{n("31"), "31", " 31 ", "031", "31.0", "3.1e1", "+31", n("0"), "0", "-0", ".5", n("0.5"), n("-2"), "-2", n("310"), "n/a", true, n("9007199254740993")}},
-	{due, []any{"2026-01-09", "01/09/2026", "1/9/2026", "2026-1-9", "2026-01-9", " 2026-01-10", "2026/1/10", "2026-01-09T23:30:00-05:00", "12/31/2025", "2026-10-01", "2026-13-45", "soon", n("5")}},
+	{points, []any{n("31"), "31", " 31 ", "031", "31.0", "3.1e1", "+31", n("0"), "0", "-0", ".5", n("0.5"), n("-2"), "-2", n("310"), "n/a", true, n("9007199254740993"), "30.5", "32", "29", "100", "9", "0.5e2", "-31", "1.", n("30.5"), n("100")}},
+	{due, []any{"2026-01-09", "01/09/2026", "1/9/2026", "2026-1-9", "2026-01-9", " 2026-01-10", "2026/1/10", "2026-01-09T23:30:00-05:00", "12/31/2025", "2026-10-01", "2026-13-45", "soon", n("5"), "1/10/2026 3:04 PM", "01/08/2026", "10/1/2026", "1/9/2027", "02/01/2026", "1/31/2030"}},
 	{updated, []any{
 		"2026-01-09T10:00:00.000Z", "2026-01-09T10:00:00.001Z", "2026-01-09T10:00:00Z", "2026-01-09T10:00:00.0005Z", "2026-01-10T09:00:00+23:00",
 		"2026-01-08T23:00:00-11:00", "2026-01-09", "2026-01-09 10:00", "2026-01-09t10:00:00.000z", "2026-01-09T9:00:00.0000Z", "1/9/2026 10:00", "2026-02-01T00:00:00.000Z",
@@ -77,7 +77,7 @@ func drifted(r *rand.Rand, count int) []object {
 
 func condition(r *rand.Rand, depth int) query.Expr {
 	d := pick(r, drift)
-	switch kind := r.IntN(6 + 3*depth); {
+	switch kind := r.IntN(6 + 6*depth); {
 	case kind < 2:
 		return d.field.Is(pick(r, d.stored), pick(r, d.stored))
 	case kind < 4:
@@ -116,20 +116,22 @@ func TestFiltersAreExactOnDriftedValues(t *testing.T) {
 		all := drifted(r, 230)
 		b.Seed(all...)
 
-		for range 120 {
-			q := query.Query{Itemtype: "task", Where: condition(r, 2), Deleted: r.IntN(4) == 0}
-			if r.IntN(4) == 0 {
-				q.Itemtype, q.Where = "", query.All(q.Where, query.Itemtype.Is("task", "tag"))
-			}
-
-			b.wantPage(t, q, all)
-			count, err := b.store.Count(t.Context(), q)
-
-			if want := query.Count(q, all, itself); count != want || err != nil {
-				t.Fatalf("Count(%+v) = %d, %v; want %d", q, count, err, want)
-			}
-		}
+		b.wantExactFilters(t, r, all, 100)
 	})
+}
+
+func (b *bench) wantExactFilters(t *testing.T, r *rand.Rand, all []object, queries int) {
+	t.Helper()
+	for range queries {
+		q := query.Query{Itemtype: "task", Where: condition(r, r.IntN(3)), Deleted: r.IntN(4) == 0}
+		if r.IntN(4) == 0 {
+			q.Itemtype, q.Where = "", query.All(q.Where, query.Itemtype.Is("task", "tag"))
+		}
+		b.wantPage(t, q, all)
+		if count, err := b.store.Count(t.Context(), q); count != query.Count(q, all, itself) || err != nil {
+			t.Fatalf("Count(%+v) = %d, %v; want %d", q, count, err, query.Count(q, all, itself))
+		}
+	}
 }
 
 func TestPagesAreExactWhateverJOEsOrder(t *testing.T) {
@@ -155,6 +157,7 @@ func many(count int) []object {
 	for i := range records {
 		records[i] = task(fmt.Sprintf("%016x", r.Uint64()), "Task "+strconv.Itoa(i))
 		records[i]["joeUpdated"] = time.Unix(1_700_000_000+r.Int64N(50_000_000), 0).UTC().Format("2006-01-02T15:04:05.000Z")
+		records[i]["due"] = time.Date(2023, 1, 1+i%700, 0, 0, 0, 0, time.UTC).Format(pick(r, []string{"01/02/2006", "1/2/2006", time.DateOnly}))
 		records[i]["created"] = "2024-01-01T00:00:00.000Z"
 		records[i]["status"] = pick(r, []any{"open", "done", ""})
 		records[i]["points"] = strconv.Itoa(i)
@@ -176,6 +179,8 @@ func TestCommonQueriesFitASmallBudget(t *testing.T) {
 			{Sort: []query.Order{{Field: status}}},
 			{Sort: []query.Order{{Field: name}}, Where: status.Is("open")},
 			{Where: points.Is(n("4711"))},
+			{Where: points.Test(query.Gt, n("7900.5")), Sort: []query.Order{{Field: points, Descending: true}}},
+			{Where: query.All(due.Test(query.Gte, "2024-02-27"), due.Test(query.Lt, "2024-03-05")), Sort: []query.Order{{Field: due}}},
 			{Where: name.Test(query.Contains, "task 471")},
 		} {
 			q.Itemtype, q.Limit = "task", 20
@@ -194,7 +199,7 @@ func TestAQueryPastTheBudgetIsRefusedNotCut(t *testing.T) {
 	onEach(t, func(t *testing.T, b *bench) {
 		b.Seed(many(1200)...)
 		b.store.Budget = 500
-		q := query.Query{Itemtype: "task", Where: points.Test(query.Gte, n("1190")), Sort: []query.Order{{Field: points}}, Limit: 20}
+		q := query.Query{Itemtype: "task", Where: query.Negate(points.Exists()), Limit: 20}
 
 		_, findErr := b.store.Find(t.Context(), q)
 		_, countErr := b.store.Count(t.Context(), q)

@@ -2,7 +2,8 @@ package joe
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -66,38 +67,35 @@ func (s *scan) fuzzy(ctx context.Context, typed string, scopes []stores.Scope, l
 }
 
 // wording matches the live records in scope that have each pattern in a searched
-// field. Scopes that search the same fields share the patterns, which are long.
+// field. Patterns are long, so the itemtypes that search a field share them.
 func (s *scan) wording(scopes []stores.Scope, labelOnly bool, patterns []string) filter {
-	rows, fields := map[string][]filter{}, map[string][]query.Field{}
+	var rows []filter
+	searchers := map[string][]any{}
 	for _, scope := range scopes {
-		searched := scope.Fields
-		if labelOnly {
-			searched = searched[:min(1, len(searched))]
-		}
-		key := fmt.Sprint(searched)
-		fields[key] = searched
-		rows[key] = append(rows[key], and(on(query.Itemtype.Path, "$eq", scope.Itemtype), s.maybe(scope.Where)))
-	}
-	var groups []filter
-	for _, key := range jsonvalue.Keys(rows) {
-		parts := []filter{or(rows[key]...)}
-		// The short patterns are the quick ones.
-		for _, pattern := range slices.SortedStableFunc(slices.Values(patterns), func(a, b string) int { return len(a) - len(b) }) {
-			var places []filter
-			for _, field := range fields[key] {
-				if !s.reaches(field.Path) {
-					continue
-				}
-				places = append(places, on(field.Path, "$regex", pattern))
-				if jsonvalue.IsNumber(pattern) {
-					places = append(places, s.maybe(query.Field{Path: field.Path, Kind: query.Text}.Is(pattern)))
-				}
+		rows = append(rows, and(on(query.Itemtype.Path, "$eq", scope.Itemtype), s.maybe(scope.Where)))
+		for i, field := range scope.Fields {
+			if s.reaches(field.Path) && (i == 0 || !labelOnly) {
+				searchers[field.Path] = append(searchers[field.Path], scope.Itemtype)
 			}
-			parts = append(parts, or(places...))
 		}
-		groups = append(groups, and(parts...))
 	}
-	return and(or(groups...), live)
+	var parts []filter
+	// The short patterns are the quick ones.
+	for _, pattern := range slices.SortedStableFunc(slices.Values(patterns), func(a, b string) int { return len(a) - len(b) }) {
+		var places []filter
+		for _, path := range jsonvalue.Keys(searchers) {
+			has := on(path, "$regex", pattern)
+			if jsonvalue.IsNumber(pattern) {
+				has = or(has, oneOf(path, []any{json.Number(pattern)}))
+			}
+			if len(searchers[path]) < len(scopes) {
+				has = and(oneOf(query.Itemtype.Path, searchers[path]), has)
+			}
+			places = append(places, has)
+		}
+		parts = append(parts, or(places...))
+	}
+	return and(append(parts, or(rows...), live)...)
 }
 
 func rank(asked *query.Search, found map[string]object, scopes []stores.Scope) []query.Hit[object] {
@@ -105,11 +103,7 @@ func rank(asked *query.Search, found map[string]object, scopes []stores.Scope) [
 	for i, scope := range scopes {
 		matchers[i] = query.Query{Itemtype: scope.Itemtype, Where: scope.Where}.Matcher()
 	}
-	records := make([]object, 0, len(found))
-	for _, record := range found {
-		records = append(records, record)
-	}
-	return query.Rank(asked, records, func(record object) (object, []query.Field) {
+	return query.Rank(asked, slices.Collect(maps.Values(found)), func(record object) (object, []query.Field) {
 		if i := slices.IndexFunc(matchers, func(matches func(object) bool) bool { return matches(record) }); i >= 0 {
 			return record, scopes[i].Fields
 		}

@@ -90,7 +90,7 @@ var objectID = regexp.MustCompile(`^[0-9a-f]{24}$`)
 // then uses the parameter "ids".
 func (s *scan) byIDs(ctx context.Context, one search) ([]object, int, error) {
 	ids := one.ids
-	one.ids, one.filter, one.limit = nil, oneOf(query.ID.Path, ids), len(ids)+1
+	one.ids, one.filter, one.most, one.limit = nil, oneOf(query.ID.Path, ids), len(ids), len(ids)+1
 	found, _, err := s.across(ctx, one, s.drain)
 	unfound := map[any]bool{}
 	for _, id := range ids {

@@ -30,6 +30,8 @@ const DefaultTimeout = 10 * time.Second
 // maxReply bounds one reply from JOE, in bytes.
 const maxReply = 64 << 20
 
+const eventStream = "text/event-stream"
+
 // An Instance is where a JOE runs. It is safe for concurrent use.
 type Instance struct {
 	// Timeout bounds each call that is not forwarded. Set it before first use.
@@ -88,7 +90,7 @@ func (in *Instance) exchange(request *http.Request) (*http.Response, error) {
 		return nil, &fault{problem: interrupted, cause: err}
 	}
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	if kind == "text/event-stream" && response.StatusCode == http.StatusOK {
+	if kind == eventStream && response.StatusCode == http.StatusOK {
 		return response, nil
 	}
 	defer response.Body.Close()
@@ -115,6 +117,8 @@ func problemOf(status int, kind string) problem {
 		return rejected
 	case status == http.StatusTooManyRequests:
 		return busy
+	case status == http.StatusRequestEntityTooLarge:
+		return tooLong
 	case status/100 == 3:
 		return redirected
 	case kind == "application/json" || status == http.StatusAccepted || status == http.StatusNoContent:

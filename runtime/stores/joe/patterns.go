@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
@@ -17,56 +16,6 @@ import (
 // firstSurrogate is where JavaScript's order of text, and its idea of one
 // character, begin to differ from ours.
 const firstSurrogate = 0xD800
-
-const (
-	// irregularDate matches each date that does not begin like "2006-01-02".
-	irregularDate = `/|^\D|^\d{4}-(\d-|\d\d-\d(\D|$))`
-	// irregularTime matches each time that is not written like joeUpdated.
-	irregularTime = `[^Z]$|^.{1,23}$|^.{25}|[\st,]|T\d:`
-	joeTime       = "2006-01-02T15:04:05.000Z"
-)
-
-// beyondTime covers a comparison for dates that begin like "2006-01-02", and so
-// are in order as text.
-func beyondTime(f query.Field, op query.Op, bound string) filter {
-	upper := op <= query.Lte
-	day := bound[:len(time.DateOnly)]
-	if f.Kind == query.Date {
-		if op == query.Lte || op == query.Gt {
-			day = day[:len(day)-1] + string(day[len(day)-1]+1) // past every text that begins with the day
-		}
-		return beforeOrFrom(f.Path, upper, day)
-	}
-	at, err := time.Parse(time.RFC3339Nano, bound)
-	if err != nil || at.Year() == 9999 {
-		return everything
-	}
-	if !at.Truncate(time.Millisecond).Equal(at) {
-		op = map[bool]query.Op{true: query.Lte, false: query.Gt}[upper]
-	}
-	// Written with a zone, a time can be up to two days from its day in UTC.
-	margin := map[bool]int{true: 3, false: -2}[upper]
-	return or(
-		and(on(f.Path, "$gt", ""), on(f.Path, operators[op], at.Format(joeTime))),
-		and(beforeOrFrom(f.Path, upper, at.AddDate(0, 0, margin).Format(time.DateOnly)), on(f.Path, "$regex", irregularTime)),
-	)
-}
-
-func beforeOrFrom(path string, before bool, day string) filter {
-	if before {
-		return and(on(path, "$gt", ""), on(path, "$lt", day))
-	}
-	return on(path, "$gte", day)
-}
-
-// onDay covers equality with a date or a time.
-func onDay(f query.Field, value string) filter {
-	irregular := on(f.Path, "$regex", irregularDate)
-	if f.Kind == query.Date {
-		irregular = and(irregular, on(f.Path, "$regex", value[:len("2006")]))
-	}
-	return or(and(beyondTime(f, query.Gte, value), beyondTime(f, query.Lte, value)), irregular)
-}
 
 // digitsOf matches text that has the significant digits of n.
 func digitsOf(n json.Number) string {
@@ -96,17 +45,17 @@ func anyCase(part string) string {
 
 // letter matches r in every case and, if r has cases, the characters of a class.
 func letter(r rune, class string) string {
-	cases := string(r)
+	cases := []rune{r}
 	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-		cases += string(other)
+		cases = append(cases, other)
 	}
 	switch {
 	case r == 'i':
-		cases += "İ"
-	case cases == string(r):
-		return regexp.QuoteMeta(cases)
+		cases = append(cases, 'İ')
+	case len(cases) == 1:
+		return regexp.QuoteMeta(string(r))
 	}
-	return "[" + cases + class + "]"
+	return "[" + string(cases) + class + "]"
 }
 
 // literalOf returns text that every match of a pattern contains, or "".

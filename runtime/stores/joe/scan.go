@@ -101,7 +101,7 @@ func (s *scan) all(ctx context.Context, wide search) ([]object, error) {
 func (s *scan) drain(ctx context.Context, one search) ([]object, int, error) {
 	one.by = byID
 	found, _, last, err := s.page(ctx, one)
-	for err == nil && !last && len(found) > 0 {
+	for err == nil && !last && len(found) > 0 && len(found) != one.most {
 		if s.left() < 0 {
 			return nil, 0, s.overBudget()
 		}

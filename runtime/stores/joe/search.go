@@ -20,6 +20,8 @@ type search struct {
 	// by is only a wish: how JOE orders drifted values is unknown.
 	by            query.Order
 	limit, offset int
+	// most, unless zero, is how many records can match.
+	most int
 }
 
 func (s search) arguments(more object) object {
@@ -64,6 +66,9 @@ func (c Client) search(ctx context.Context, s search) (records []object, total i
 	records = make([]object, len(items))
 	for i, item := range items {
 		records[i], _ = item.(object)
+		if idOf(records[i]) != "" && records[i]["itemtype"] == nil && s.itemtype != "" {
+			records[i]["itemtype"] = s.itemtype // its collection tells
+		}
 		if idOf(records[i]) == "" || text(records[i]["itemtype"]) == "" {
 			return nil, 0, unexpected("search", "an item is not a record with an _id and an itemtype")
 		}

@@ -25,8 +25,9 @@ type session struct {
 	*mcp.ClientSession
 	client Client
 	// last is what was wrong with the latest reply, which the SDK gives only as text.
-	last   atomic.Pointer[fault]
-	status atomic.Int64
+	last     atomic.Pointer[fault]
+	status   atomic.Int64
+	streamed atomic.Bool
 }
 
 // RoundTrip is the session's HTTP transport.
@@ -40,21 +41,26 @@ func (s *session) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	s.last.Store(nil)
 	s.status.Store(int64(response.StatusCode))
+	s.streamed.Store(strings.HasPrefix(response.Header.Get("Content-Type"), eventStream))
 	return response, nil
 }
 
 func (s *session) fault(ctx context.Context, err error) *fault {
+	if ctx.Err() != nil { // last may be about the SDK's notice of cancellation
+		return &fault{problem: interrupted}
+	}
 	if f := s.last.Load(); f != nil {
 		return f
 	}
-	if ctx.Err() != nil {
-		return &fault{problem: interrupted}
-	}
 	status := int(s.status.Load())
-	// The SDK words its own failures as JSON-RPC errors too, and wraps them in this one.
+	// The SDK words its own failures as JSON-RPC errors too.
 	const rejectedByTransport = -32005
-	if failure, ok := errors.AsType[*jsonrpc.Error](err); ok && failure.Code != rejectedByTransport {
+	failure, ok := errors.AsType[*jsonrpc.Error](err)
+	switch {
+	case ok && failure.Code != rejectedByTransport && !errors.Is(err, mcp.ErrConnectionClosed):
 		return &fault{problem: refused, status: status, detail: failure.Message}
+	case s.streamed.Load():
+		return &fault{problem: interrupted, cause: err}
 	}
 	return &fault{problem: problemOfStatus(status), status: status, detail: "a reply that is not MCP", cause: err}
 }

@@ -3,6 +3,7 @@ package joe_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,8 +58,12 @@ func start(t *testing.T, options joetest.Options) *bench {
 	return b
 }
 
-func onEach(t *testing.T, test func(*testing.T, *bench)) {
+// onEach runs a test on the named instances, or on all.
+func onEach(t *testing.T, test func(*testing.T, *bench), names ...string) {
 	for name, options := range instances {
+		if len(names) > 0 && !slices.Contains(names, name) {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, start(t, options))
@@ -85,11 +90,11 @@ func (b *bench) renamed(t *testing.T, id, name string) stores.Record {
 
 func task(id, name string) object { return object{"_id": id, "itemtype": "task", "name": name} }
 
-func wantError(t *testing.T, err error, code runtime.Code, part string) *runtime.Error {
+func wantError(t *testing.T, err error, code runtime.Code, part string) runtime.Error {
 	t.Helper()
 	failure, ok := errors.AsType[*runtime.Error](err)
 	if !ok || failure.Code != code || !strings.Contains(failure.Message, part) {
 		t.Fatalf("got %v, want %s with %q", err, code, part)
 	}
-	return failure
+	return *failure
 }

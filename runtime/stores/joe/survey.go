@@ -22,10 +22,10 @@ type Verdict string
 const (
 	Holds Verdict = "ok"
 	// Differs is something that the gateway works with, but worth knowing.
-	Differs Verdict = "note"
-	Fails   Verdict = "FAIL"
+	Differs Verdict = "differs"
+	Fails   Verdict = "FAILS"
 	// Unchecked is what reading alone cannot show.
-	Unchecked Verdict = "skip"
+	Unchecked Verdict = "unknown"
 )
 
 // A Finding is one check: what is assumed and, unless it holds, what was seen and
