@@ -41,6 +41,7 @@ func TestJOEMCP(t *testing.T) {
 		"WritesToOneRecordAreSerialisedAcrossServers":  b.testWritesToOneRecordAreSerialisedAcrossServers,
 		"TokenCreateSaysWhatIsMissing":                 b.testTokenCreateSaysWhatIsMissing,
 		"StdioActsAsTheNamedUser":                      b.testStdioActsAsTheNamedUser,
+		"ADeleteIsSoftAndCanBeUndone":                  b.testADeleteIsSoftAndCanBeUndone,
 		"DoctorSaysWhatHoldsAndWhatDiffers":            b.testDoctorSaysWhatHoldsAndWhatDiffers,
 	} {
 		t.Run(name, func(t *testing.T) {
