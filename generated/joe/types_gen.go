@@ -159,12 +159,15 @@ type FindObjectsByStatusInput struct {
 	Flatten *bool `json:"flatten,omitzero"`
 	// Omit it to look in every itemtype.
 	Itemtype *string `json:"itemtype,omitzero"`
-	Limit    *int64  `json:"limit,omitzero"`
-	Offset   *int64  `json:"offset,omitzero"`
+	// The most records to return.
+	Limit *int64 `json:"limit,omitzero"`
+	// Records to skip.
+	Offset *int64 `json:"offset,omitzero"`
 	// Return only each record's _id, itemtype, name, info and joeUpdated.
 	Slim *bool `json:"slim,omitzero"`
 	// A field. The default is the itemtype's own order.
-	SortBy  *string                          `json:"sortBy,omitzero"`
+	SortBy *string `json:"sortBy,omitzero"`
+	// The direction of the sort.
 	SortDir *FindObjectsByStatusInputSortDir `json:"sortDir,omitzero"`
 	// The cache, which is the default, may lag behind a write.
 	Source *FindObjectsByStatusInputSource `json:"source,omitzero"`
@@ -173,6 +176,8 @@ type FindObjectsByStatusInput struct {
 }
 
 // FindObjectsByStatusInputSortDir is the type of FindObjectsByStatusInput.SortDir.
+//
+// The direction of the sort.
 type FindObjectsByStatusInputSortDir string
 
 // The values of FindObjectsByStatusInputSortDir.
@@ -214,12 +219,15 @@ type FindObjectsByTagInput struct {
 	Flatten *bool `json:"flatten,omitzero"`
 	// Omit it to look in every itemtype.
 	Itemtype *string `json:"itemtype,omitzero"`
-	Limit    *int64  `json:"limit,omitzero"`
-	Offset   *int64  `json:"offset,omitzero"`
+	// The most records to return.
+	Limit *int64 `json:"limit,omitzero"`
+	// Records to skip.
+	Offset *int64 `json:"offset,omitzero"`
 	// Return only each record's _id, itemtype, name, info and joeUpdated.
 	Slim *bool `json:"slim,omitzero"`
 	// A field. The default is the itemtype's own order.
-	SortBy  *string                          `json:"sortBy,omitzero"`
+	SortBy *string `json:"sortBy,omitzero"`
+	// The direction of the sort.
 	SortDir *FindObjectsByStatusInputSortDir `json:"sortDir,omitzero"`
 	// The cache, which is the default, may lag behind a write.
 	Source *FindObjectsByStatusInputSource `json:"source,omitzero"`
@@ -235,8 +243,10 @@ type FuzzySearchInput struct {
 	Fields []string `json:"fields,omitzero"`
 	// Omit it to look in every itemtype.
 	Itemtype *string `json:"itemtype,omitzero"`
-	Limit    *int64  `json:"limit,omitzero"`
-	Offset   *int64  `json:"offset,omitzero"`
+	// The most records to return.
+	Limit *int64 `json:"limit,omitzero"`
+	// Records to skip.
+	Offset *int64 `json:"offset,omitzero"`
 }
 
 // FuzzySearchOutput is the output of fuzzySearch.
@@ -646,8 +656,10 @@ type SearchInput struct {
 	IDs []string `json:"ids,omitzero"`
 	// Omit it to look in every itemtype.
 	Itemtype *string `json:"itemtype,omitzero"`
-	Limit    *int64  `json:"limit,omitzero"`
-	Offset   *int64  `json:"offset,omitzero"`
+	// The most records to return.
+	Limit *int64 `json:"limit,omitzero"`
+	// Records to skip.
+	Offset *int64 `json:"offset,omitzero"`
 	// Conditions by field, such as {"project": "<id>", "due_date": {"$lt": "2030-01-31"}}.
 	// Operators: $eq $ne $lt $lte $gt $gte $in $nin $all $exists $regex $and $or. A value matches
 	// any member of a list; paths may be dotted.
@@ -655,7 +667,8 @@ type SearchInput struct {
 	// Return only each record's _id, itemtype, name, info and joeUpdated.
 	Slim *bool `json:"slim,omitzero"`
 	// A field. The default is the itemtype's own order.
-	SortBy  *string                          `json:"sortBy,omitzero"`
+	SortBy *string `json:"sortBy,omitzero"`
+	// The direction of the sort.
 	SortDir *FindObjectsByStatusInputSortDir `json:"sortDir,omitzero"`
 	// The cache, which is the default, may lag behind a write.
 	Source *FindObjectsByStatusInputSource `json:"source,omitzero"`

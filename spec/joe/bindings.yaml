@@ -52,8 +52,8 @@ parts:
   - &summaryOnly {type: boolean, default: true, description: False adds the fields as JSON Schema.}
   - &flatten {type: boolean, description: Replace the ids in reference fields with their records.}
   - &depth {type: integer, minimum: 0, default: 1, description: Levels of references to expand.}
-  - &limit {type: integer, minimum: 1, default: 20}
-  - &offset {type: integer, minimum: 0}
+  - &limit {type: integer, minimum: 1, default: 20, description: The most records to return.}
+  - &offset {type: integer, minimum: 0, description: Records to skip.}
   - &fields {type: array, items: *name, description: "Return only these fields, with _id, itemtype and _rev."}
   - &paging
     itemtype: *itemtype
@@ -61,7 +61,7 @@ parts:
     limit: *limit
     offset: *offset
     sortBy: {type: string, description: "A field. The default is the itemtype's own order."}
-    sortDir: {type: string, enum: [asc, desc]}
+    sortDir: {type: string, enum: [asc, desc], description: The direction of the sort.}
     slim: {type: boolean, description: "Return only each record's _id, itemtype, name, info and joeUpdated."}
     fields: *fields
     withCount: {type: boolean, description: Also count all matches.}
@@ -190,7 +190,7 @@ tools:
       properties:
         q: {type: string, minLength: 1, maxLength: 200, description: The words to look for.}
         itemtype: *itemtype
-        limit: {type: integer, minimum: 1, default: 10}
+        limit: {type: integer, minimum: 1, default: 10, description: The most records to return.}
         offset: *offset
         fields: {type: array, items: *name, description: "Return these fields, with _id, itemtype and _rev. Without it, results are slim."}
       required: [q]

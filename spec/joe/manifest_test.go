@@ -94,7 +94,7 @@ func TestTheManifestNarrowsABinding(t *testing.T) {
 
 	tool := got.tools["search"]
 	properties := tool.Input.Properties
-	if limit := encode(t, properties["limit"]); limit != `{"type":"integer","default":5,"minimum":1,"maximum":5}` {
+	if limit := encode(t, properties["limit"]); limit != `{"description":"The most records to return.","type":"integer","default":5,"minimum":1,"maximum":5}` {
 		t.Errorf("limit is %s", limit)
 	}
 	if encode(t, properties["source"].Enum) != `["storage"]` || !slices.Equal(tool.Input.Required, []string{"query"}) || tool.Description != "Look." {
