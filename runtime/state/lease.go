@@ -12,10 +12,10 @@ import (
 
 const leaseKind = "lease"
 
-// Lease waits until it holds all the keys at once, across replicas, for ttl. A
-// holder who does not call release, as after a write whose outcome is unknown,
-// keeps the others out until then.
-func Lease(ctx context.Context, st stores.State, ttl time.Duration, keys ...string) (release func(), err error) {
+// Lease waits until it holds all the keys at once, across replicas, for ttl. The
+// keys that release is told to keep, as after a write whose outcome is unknown,
+// keep the others out until then.
+func Lease(ctx context.Context, st stores.State, ttl time.Duration, keys ...string) (release func(keep ...string), err error) {
 	const longestPause = 100 * time.Millisecond
 	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
 	entries := make([]stores.Entry, len(keys))
@@ -25,7 +25,9 @@ func Lease(ctx context.Context, st stores.State, ttl time.Duration, keys ...stri
 			entries[i] = stores.Entry{Kind: leaseKind, Key: key, Value: []byte("{}"), Expires: expires}
 		}
 		if err = st.Put(ctx, entries...); err == nil {
-			return func() { releaseAll(ctx, st, keys, expires) }, nil
+			return func(keep ...string) {
+				releaseAll(ctx, st, slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(keep, key) }), expires)
+			}, nil
 		}
 		if !errors.Is(err, stores.ErrConflict) {
 			return nil, err
