@@ -55,6 +55,11 @@ func (r *reading) declareResource(name string, c *config.Resource, pos spec.Pos)
 	}
 	res.Schema = resource.Without(s, res.Defs, func(path string) bool { return resource.Owned(res, path) })
 	res.Description = s.Description
+	for _, field := range jsonvalue.Keys(s.Properties) {
+		if resource.Owned(res, field) {
+			r.diags.Notef(pos, "RESOURCE_OWNED_FIELD", "the server sets %s.%s, so the schema's own definition is not used; rename the field if it is yours", name, field)
+		}
+	}
 	for path, field := range resource.ShapeOf(res).Paths(true) {
 		if field.Schema.ReadOnly {
 			res.ReadOnly = append(res.ReadOnly, path)

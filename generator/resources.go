@@ -30,11 +30,13 @@ func readTypedResources(r *reading) {
 	for _, res := range r.server.Resources {
 		known[res.Name] = true
 	}
-	// JOE's own tools write every JOE itemtype, and serve plans for all.
-	hasPlans := slices.ContainsFunc(r.server.Tools, func(t *spec.Tool) bool {
-		return t.Binding.Kind == spec.BindJOE && t.Binding.Operation == "applyChanges"
-	})
+	var joeWrites, joePlans bool
+	for _, tool := range r.server.Tools {
+		joeWrites = joeWrites || tool.Binding.Kind == spec.BindJOE && tool.Effect != spec.Read
+		joePlans = joePlans || tool.Binding.Kind == spec.BindJOE && tool.Binding.Operation == "applyChanges"
+	}
 	offered := map[string]bool{}
+	var labels []string
 	for _, res := range r.server.Resources {
 		own := r.config.Resources[res.Name]
 		if own != nil {
@@ -44,19 +46,30 @@ func readTypedResources(r *reading) {
 		res.Def = r.schemas.Define(cmp.Or(res.Def, names.Go(res.Name)), forms.Record())
 		var operations []string
 		if own != nil || every.Node != nil && res.JOE {
-			operations = r.addTypedTools(res, forms, cmp.Or(own, new(config.Resource)), every)
+			var toolNames []string
+			operations, toolNames = r.addTypedTools(res, forms, cmp.Or(own, new(config.Resource)), every)
+			labels = append(append(labels, res.Name), toolNames...)
 		}
-		for _, op := range typedOperations {
-			if slices.Contains(operations, op) {
-				offered[op] = true
-			} else if op != "list" && op != "get" && len(r.config.Resources) > 0 && !(hasPlans && res.JOE) {
-				res.Withheld = append(res.Withheld, spec.Action(op))
+		// JOE's own tools write every JOE itemtype, whatever the typed ones do.
+		if len(r.config.Resources) == 0 || joeWrites && res.JOE {
+			continue
+		}
+		for _, action := range []spec.Action{spec.ActCreate, spec.ActUpdate, spec.ActDelete} {
+			if slices.Contains(operations, string(action)) {
+				offered[string(action)] = true
+			} else {
+				res.Withheld = append(res.Withheld, action)
 			}
 		}
 	}
-	if !hasPlans {
-		r.addSharedTools(offered, every)
+	if !joePlans {
+		labels = append(labels, r.addSharedTools(offered, every)...)
 	}
+	r.checkSelection(every, labels)
+}
+
+func (r *reading) checkSelection(c *config.Resource, labels []string) {
+	(&reading{diags: r.diags, selection: c.Selection, labels: labels}).checkPatterns(c.Node)
 }
 
 // forms shares the filters' definitions between itemtypes.
@@ -71,8 +84,9 @@ func (r *reading) forms(res *spec.Resource) *resource.Forms {
 	})
 }
 
-// addTypedTools returns the operations that it gave a tool.
-func (r *reading) addTypedTools(res *spec.Resource, forms *resource.Forms, c, every *config.Resource) (added []string) {
+// addTypedTools returns the operations that it gave a tool, and the plain names
+// of all five tools.
+func (r *reading) addTypedTools(res *spec.Resource, forms *resource.Forms, c, every *config.Resource) (added, all []string) {
 	for key, byOperation := range map[string]map[string]string{"names": c.Names, "descriptions": c.Descriptions} {
 		for op := range byOperation {
 			if !slices.Contains(typedOperations, op) {
@@ -87,6 +101,7 @@ func (r *reading) addTypedTools(res *spec.Resource, forms *resource.Forms, c, ev
 		if op == "list" {
 			name = op + "_" + many
 		}
+		all = append(all, name)
 		wanted := slices.Contains(c.Operations, op) || c.Operations == nil && (every.Operations == nil || slices.Contains(every.Operations, op))
 		if !wanted || !every.Selects(res.Name, name) || !c.Selects(op, name) {
 			continue
@@ -96,7 +111,8 @@ func (r *reading) addTypedTools(res *spec.Resource, forms *resource.Forms, c, ev
 		tool.Description, tool.Pos = cmp.Or(c.Descriptions[op], tool.Description), cmp.Or(c.Node, every.Node).PosOf("names", op)
 		r.server.Tools, added = append(r.server.Tools, tool), append(added, op)
 	}
-	return added
+	r.checkSelection(c, slices.Concat(typedOperations, all))
+	return added, all
 }
 
 func plural(snake string) string {
@@ -104,8 +120,9 @@ func plural(snake string) string {
 	return snake[:last] + flect.Pluralize(snake[last:])
 }
 
-// addSharedTools adds history, plans and restore where there is a write for them to serve.
-func (r *reading) addSharedTools(offered map[string]bool, every *config.Resource) {
+// addSharedTools adds history, plans and restore where there is a write for
+// them to serve, and returns their plain names.
+func (r *reading) addSharedTools(offered map[string]bool, every *config.Resource) (all []string) {
 	writes := offered["create"] || offered["update"] || offered["delete"]
 	for _, shared := range []struct {
 		name   string
@@ -115,13 +132,14 @@ func (r *reading) addSharedTools(offered map[string]bool, every *config.Resource
 		{"get_history", resource.History, writes}, {"preview_changes", resource.Preview, writes},
 		{"apply_changes", resource.Apply, writes}, {"restore_record", resource.Restore, offered["delete"]},
 	} {
-		if shared.wanted && (config.Selection{Exclude: every.Exclude}).Selects(shared.name) {
+		if all = append(all, shared.name); shared.wanted && (config.Selection{Exclude: every.Exclude}).Selects(shared.name) {
 			tool := resource.Shared(shared.op, "id")
 			tool.Name, tool.Pos = every.Prefix+shared.name, r.config.Node.PosOf("resources")
 			tool.Binding = spec.Binding{Kind: spec.BindResource, Operation: string(shared.op)}
 			r.server.Tools = append(r.server.Tools, tool)
 		}
 	}
+	return all
 }
 
 // shapeOfResource returns one of the schemas that a declared tool can reuse, or nil.

@@ -11,8 +11,9 @@ import (
 // ApplyChangesInput is the input of applyChanges.
 type ApplyChangesInput struct {
 	// From the preview of these same steps.
-	Digest string                       `json:"digest"`
-	Steps  []ApplyChangesInputStepsItem `json:"steps"`
+	Digest string `json:"digest"`
+	// The writes, in order.
+	Steps []ApplyChangesInputStepsItem `json:"steps"`
 }
 
 // ApplyChangesInputStepsItem is the type of an item of ApplyChangesInput.Steps.
@@ -132,9 +133,11 @@ type CompilePipelineInput struct {
 // DeleteObjectInput is the input of deleteObject.
 type DeleteObjectInput struct {
 	// The _rev that you last read.
-	ExpectedRevision string  `json:"expected_revision"`
-	ID               string  `json:"_id"`
-	Itemtype         *string `json:"itemtype,omitzero"`
+	ExpectedRevision string `json:"expected_revision"`
+	// The record's _id.
+	ID string `json:"_id"`
+	// Its itemtype, if you know it.
+	Itemtype *string `json:"itemtype,omitzero"`
 }
 
 // DeleteObjectOutput is the output of deleteObject.
@@ -256,11 +259,14 @@ type FuzzySearchOutput struct {
 
 // GetHistoryInput is the input of getHistory.
 type GetHistoryInput struct {
+	// The record's _id.
 	ID string `json:"_id"`
 	// The nextCursor of the page before.
-	Cursor   *string `json:"cursor,omitzero"`
+	Cursor *string `json:"cursor,omitzero"`
+	// Its itemtype, if you know it.
 	Itemtype *string `json:"itemtype,omitzero"`
-	Limit    *int64  `json:"limit,omitzero"`
+	// The page size.
+	Limit *int64 `json:"limit,omitzero"`
 }
 
 // GetHistoryOutput is the output of getHistory.
@@ -505,6 +511,7 @@ type Note struct {
 
 // PreviewChangesInput is the input of previewChanges.
 type PreviewChangesInput struct {
+	// The writes, in order.
 	Steps []ApplyChangesInputStepsItem `json:"steps"`
 }
 
@@ -577,10 +584,12 @@ type Report struct {
 
 // RestoreObjectInput is the input of restoreObject.
 type RestoreObjectInput struct {
+	// The record's _id.
 	ID string `json:"_id"`
 	// The _rev that the delete returned.
 	ExpectedRevision *string `json:"expected_revision,omitzero"`
-	Itemtype         *string `json:"itemtype,omitzero"`
+	// Its itemtype, if you know it.
+	Itemtype *string `json:"itemtype,omitzero"`
 }
 
 // RunThoughtAgentInput is the input of runThoughtAgent.

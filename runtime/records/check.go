@@ -2,6 +2,7 @@ package records
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,9 +52,7 @@ func (v *view) faults(fields map[string]any) ([]fault, error) {
 		// The validator's own words for these may name a hidden field.
 		if f.Keyword == "additionalProperties" || f.Keyword == "unevaluatedProperties" {
 			f.Message = "is not a field"
-		} else if slices.ContainsFunc(v.fieldNames(v.hidden), func(name string) bool {
-			return strings.Contains(f.Message, "'"+name[strings.LastIndex(name, ".")+1:]+"'")
-		}) {
+		} else if v.namesHidden(f.Message) {
 			continue
 		}
 		if f.key = f.path + " " + f.Message; !schema.TypeOf(value).Has(schema.Object | schema.Array) {
@@ -62,6 +61,15 @@ func (v *view) faults(fields map[string]any) ([]fault, error) {
 		faults = append(faults, f)
 	}
 	return faults, nil
+}
+
+var quoted = regexp.MustCompile(`'[^']+'`)
+
+// namesHidden reports whether a message of the validator quotes a hidden field's name.
+func (v *view) namesHidden(message string) bool {
+	return slices.ContainsFunc(quoted.FindAllString(message, -1), func(name string) bool {
+		return slices.ContainsFunc(v.fieldNames(v.hidden), func(path string) bool { return strings.HasSuffix("."+path, "."+strings.Trim(name, "'")) })
+	})
 }
 
 // validate refuses the faults that an edit brings, and warns of those it found.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/plan"
@@ -118,11 +119,7 @@ func (d *draft) commitInOrder(ctx context.Context) error {
 	if len(writes) == 0 {
 		return nil
 	}
-	keys := make([]string, len(writes))
-	for i, e := range writes {
-		keys[i] = "record/" + e.id
-	}
-	release, err := state.Lease(ctx, d.state, d.caller.Limits.CallTime+plan.Grace, keys...)
+	release, err := d.lease(ctx, writes)
 	if err != nil {
 		return err
 	}
@@ -146,6 +143,25 @@ func (d *draft) commitInOrder(ctx context.Context) error {
 		return err
 	}
 	return d.stopped(err, writes, applied, unknown)
+}
+
+func (e *edit) leaseKey() string { return "record/" + e.id }
+
+// lease waits a while for other writers, but not for the whole of a lease that a
+// lost write has left behind.
+func (d *draft) lease(ctx context.Context, writes []*edit) (release func(), err error) {
+	const patience = 10 * time.Second
+	keys := make([]string, len(writes))
+	for i, e := range writes {
+		keys[i] = e.leaseKey()
+	}
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	release, err = state.Lease(waiting, d.state, d.caller.Limits.CallTime+plan.Grace, keys...)
+	if err != nil && waiting.Err() != nil && ctx.Err() == nil {
+		err = runtime.Errorf(runtime.RevisionConflict, "an earlier write to the same record has not settled yet; wait a minute, read the record again, then repeat your change")
+	}
+	return release, err
 }
 
 // record keeps the history of writes that a store without transactions has taken.

@@ -14,6 +14,7 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/policy"
 )
 
 var drifted = []string{
@@ -238,6 +239,24 @@ func TestSchemaResources(t *testing.T) {
 	if !strings.Contains(task, `"due"`) || !strings.Contains(closed, "not found") {
 		t.Errorf("got %s and %s", task, closed)
 	}
+}
+
+func TestAMisspeltPolicyServesNothingOnLateSchemas(t *testing.T) {
+	f := start(t, typed).seed(drifted...)
+	server, _ := typed()
+	cfg := servertest.Config(t, server)
+	cfg.Policy = &policy.Policy{Extends: "defaults", Roles: map[string]*policy.Role{"viewer": {Records: map[string]*policy.Rule{"task": {Hide: []string{"cots"}}}}}}
+	live := &stores.Schemas{}
+	f.check(records.Install(cfg, f.db.Records(), f.db.State(), func(ctx context.Context) (*stores.Schemas, error) {
+		if runtime.CallerFrom(ctx) == nil {
+			return nil, stores.ErrUnavailable
+		}
+		return live, nil
+	}))
+	f.check(records.Start(t.Context(), cfg))
+	f.Server = servertest.New(t, cfg)
+
+	expect(t, f.as("viewer").call("list_tasks", `{}`), runtime.Unsupported, "policy")
 }
 
 func TestLiveSchemasKeepTheConfigsRules(t *testing.T) {

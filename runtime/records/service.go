@@ -60,21 +60,16 @@ func (svc *service) schemas(ctx context.Context) (*stores.Schemas, error) {
 	return svc.source(ctx)
 }
 
-// Start reads the itemtypes, has the store index them, and checks the policy
-// against them. A catalog that needs a caller is left until the first call.
+// Start reads the itemtypes, checks the policy against them, and has the store
+// index them. A catalog that needs a caller is left until the first call.
 func Start(ctx context.Context, cfg *runtime.Config) error {
-	svc := runtime.Shared[service](cfg)
-	schemas, err := svc.schemas(ctx)
+	_, err := runtime.Shared[service](cfg).catalog(ctx)
+	if diags, ok := errors.AsType[spec.Diagnostics](err); ok {
+		return diags
+	}
 	if errors.Is(err, stores.ErrUnavailable) {
 		return nil
 	}
-	if err != nil {
-		return err
-	}
-	if err := checkPolicy(cfg.Policy, resource.Configured(schemas.Resources, svc.compiled.Resources)); err != nil {
-		return err
-	}
-	_, err = svc.catalog(ctx)
 	return err
 }
 
@@ -119,12 +114,19 @@ func (svc *service) catalog(ctx context.Context) (*catalog, error) {
 		return c, nil
 	}
 	resources := resource.Configured(schemas.Resources, svc.compiled.Resources)
+	if err := checkPolicy(svc.config.Policy, resources); err != nil {
+		// A misspelt rule hides nothing, so nothing is served under it. A field that
+		// goes away later takes only its own rule's rows with it.
+		if svc.latest.Load() == nil {
+			refusal := runtime.Errorf(runtime.Unsupported, "the server's policy does not fit its schemas; its operator can read why in the log")
+			refusal.Cause = err
+			return nil, refusal
+		}
+		svc.config.Logger.ErrorContext(ctx, "the policy no longer fits the schemas", "error", err)
+	}
 	// Indexing serves every caller, so the one who happens to start it cannot cancel it.
 	if err := svc.records.Define(context.WithoutCancel(ctx), resources); err != nil {
 		return nil, err
-	}
-	if err := checkPolicy(svc.config.Policy, resources); err != nil {
-		svc.config.Logger.ErrorContext(ctx, "the policy does not fit the schemas; a rule that is at fault gives no rows", "error", err)
 	}
 	c := &catalog{schemas, resources, make(map[string]*itemtype, len(resources))}
 	for _, r := range resources {

@@ -73,7 +73,7 @@ func (f *Forms) Update() *schema.Schema {
 	name := f.resource.Name
 	set := partial(f.written, nil)
 	set.Description, set.Writes = "Fields to change. Objects merge; lists are replaced.", name
-	s := object(properties{"id": text(""), "expected_revision": revision(), "set": set}, "id", "expected_revision")
+	s := object(properties{"id": id(), "expected_revision": revision(), "set": set}, "id", "expected_revision")
 
 	unset := &schema.Schema{Type: schema.String, Writes: name}
 	add, remove := object(properties{}), object(properties{})

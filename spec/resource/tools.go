@@ -19,7 +19,7 @@ func (f *Forms) Tool(op Operation, one, many string) *spec.Tool {
 			tool.Description += " " + r.Description
 		}
 	case Get:
-		action, tool = spec.ActRead, newTool(spec.Read, "Get one "+one+" by its id.", object(properties{"id": text("")}, "id"), record)
+		action, tool = spec.ActRead, newTool(spec.Read, "Get one "+one+" by its id.", object(properties{"id": id()}, "id"), record)
 	case Create:
 		tool = newTool(spec.Write, "Create one "+one+".", f.Create(), record)
 	case Update:
@@ -37,7 +37,7 @@ func (f *Forms) Tool(op Operation, one, many string) *spec.Tool {
 // Shared returns the unnamed, unbound tool that does Delete, Restore, History,
 // Preview or Apply for every itemtype. IDName is its argument for a record's id.
 func Shared(op Operation, idName string) *spec.Tool {
-	target := properties{idName: text(""), Itemtype: text("")}
+	target := properties{idName: id(), Itemtype: text("Its itemtype, if you know it.")}
 	state := object(properties{ID: text(""), Itemtype: text(""), Rev: text(""), Deleted: {Type: schema.Boolean}}, ID, Rev, Deleted, Itemtype)
 	var tool *spec.Tool
 	switch op {
@@ -96,7 +96,7 @@ func steps() *schema.Schema {
 		"unset":             list(text(""), "Fields to clear."),
 		"add":               members(`Members to add to lists: {"tags":["…"]}.`),
 		"remove":            members("Members to remove from lists."),
-	}, "action"), "")
+	}, "action"), "The writes, in order.")
 	s.MinItems = new(1)
 	return s
 }
@@ -141,6 +141,9 @@ func page(item *schema.Schema) *schema.Schema {
 	return object(properties{"items": list(item, ""), "nextCursor": text("Present when there are more.")}, "items")
 }
 
+func id() *schema.Schema       { return text("The record's _id.") }
 func revision() *schema.Schema { return text("The _rev that you last read.") }
 func cursor() *schema.Schema   { return text("The nextCursor of the page before.") }
-func limit() *schema.Schema    { return &schema.Schema{Type: schema.Integer, Minimum: "1"} }
+func limit() *schema.Schema {
+	return &schema.Schema{Type: schema.Integer, Minimum: "1", Description: "The page size."}
+}

@@ -11,8 +11,9 @@ import (
 // ApplyChangesInput is the input of apply_changes.
 type ApplyChangesInput struct {
 	// From the preview of these same steps.
-	Digest string                       `json:"digest"`
-	Steps  []ApplyChangesInputStepsItem `json:"steps"`
+	Digest string `json:"digest"`
+	// The writes, in order.
+	Steps []ApplyChangesInputStepsItem `json:"steps"`
 }
 
 // ApplyChangesInputStepsItem is the type of an item of ApplyChangesInput.Steps.
@@ -129,7 +130,8 @@ type CustomerAddress struct {
 type DeleteCustomerInput struct {
 	// The _rev that you last read.
 	ExpectedRevision string `json:"expected_revision"`
-	ID               string `json:"id"`
+	// The record's _id.
+	ID string `json:"id"`
 }
 
 // DeleteCustomerOutput is the output of delete_customer.
@@ -149,16 +151,20 @@ type FulfillOrderInput struct {
 
 // GetCustomerInput is the input of get_customer.
 type GetCustomerInput struct {
+	// The record's _id.
 	ID string `json:"id"`
 }
 
 // GetHistoryInput is the input of get_history.
 type GetHistoryInput struct {
+	// The record's _id.
 	ID string `json:"id"`
 	// The nextCursor of the page before.
-	Cursor   *string `json:"cursor,omitzero"`
+	Cursor *string `json:"cursor,omitzero"`
+	// Its itemtype, if you know it.
 	Itemtype *string `json:"itemtype,omitzero"`
-	Limit    *int64  `json:"limit,omitzero"`
+	// The page size.
+	Limit *int64 `json:"limit,omitzero"`
 }
 
 // GetHistoryOutput is the output of get_history.
@@ -187,7 +193,8 @@ type ListCustomersInput struct {
 	Fields []ListCustomersInputFieldsItem `json:"fields,omitzero"`
 	// Every condition must hold. On a list, any member may match.
 	Filter *ListCustomersInputFilter `json:"filter,omitzero"`
-	Limit  *int64                    `json:"limit,omitzero"`
+	// The page size.
+	Limit *int64 `json:"limit,omitzero"`
 	// Words that the record's text must all contain.
 	Search *string `json:"search,omitzero"`
 	// A field; "-" before it sorts descending. The default is oldest first.
@@ -259,7 +266,8 @@ type ListOrdersInput struct {
 	Fields []ListOrdersInputFieldsItem `json:"fields,omitzero"`
 	// Every condition must hold. On a list, any member may match.
 	Filter *ListOrdersInputFilter `json:"filter,omitzero"`
-	Limit  *int64                 `json:"limit,omitzero"`
+	// The page size.
+	Limit *int64 `json:"limit,omitzero"`
 	// Words that the record's text must all contain.
 	Search *string `json:"search,omitzero"`
 	// A field; "-" before it sorts descending. The default is oldest first.
@@ -365,7 +373,8 @@ type ListProductsInput struct {
 	Fields []ListProductsInputFieldsItem `json:"fields,omitzero"`
 	// Every condition must hold. On a list, any member may match.
 	Filter *ListProductsInputFilter `json:"filter,omitzero"`
-	Limit  *int64                   `json:"limit,omitzero"`
+	// The page size.
+	Limit *int64 `json:"limit,omitzero"`
 	// Words that the record's text must all contain.
 	Search *string `json:"search,omitzero"`
 	// A field; "-" before it sorts descending. The default is oldest first.
@@ -508,6 +517,7 @@ const (
 
 // PreviewChangesInput is the input of preview_changes.
 type PreviewChangesInput struct {
+	// The writes, in order.
 	Steps []ApplyChangesInputStepsItem `json:"steps"`
 }
 
@@ -552,10 +562,12 @@ type Product struct {
 
 // RestoreRecordInput is the input of restore_record.
 type RestoreRecordInput struct {
+	// The record's _id.
 	ID string `json:"id"`
 	// The _rev that the delete returned.
 	ExpectedRevision *string `json:"expected_revision,omitzero"`
-	Itemtype         *string `json:"itemtype,omitzero"`
+	// Its itemtype, if you know it.
+	Itemtype *string `json:"itemtype,omitzero"`
 }
 
 // TextCondition follows contracts/defs/TextCondition.json.
@@ -602,7 +614,8 @@ type TextOperators struct {
 type UpdateCustomerInput struct {
 	// The _rev that you last read.
 	ExpectedRevision string `json:"expected_revision"`
-	ID               string `json:"id"`
+	// The record's _id.
+	ID string `json:"id"`
 	// Fields to change. Objects merge; lists are replaced.
 	Set *UpdateCustomerInputSet `json:"set,omitzero"`
 	// Fields to clear.
@@ -633,7 +646,8 @@ const (
 type UpdateOrderInput struct {
 	// The _rev that you last read.
 	ExpectedRevision string `json:"expected_revision"`
-	ID               string `json:"id"`
+	// The record's _id.
+	ID string `json:"id"`
 	// Members to add to lists.
 	Add *UpdateOrderInputAdd `json:"add,omitzero"`
 	// Members to remove from lists, as they were read.
@@ -682,7 +696,8 @@ const (
 type UpdateProductInput struct {
 	// The _rev that you last read.
 	ExpectedRevision string `json:"expected_revision"`
-	ID               string `json:"id"`
+	// The record's _id.
+	ID string `json:"id"`
 	// Members to add to lists.
 	Add *UpdateProductInputAdd `json:"add,omitzero"`
 	// Members to remove from lists, as they were read.
