@@ -49,7 +49,7 @@ func (p *patcher) fault(path, format string, args ...any) {
 	if p.err == nil {
 		p.err = invalid(path, format, args...)
 	} else if len(p.err.Diagnostics) < maxFaults {
-		p.err.At(path, format, args...)
+		p.err = p.err.At(path, format, args...)
 	}
 }
 

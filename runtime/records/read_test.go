@@ -187,7 +187,7 @@ func TestRowsOutOfScopeDoNotExist(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%+v finds %q", c, got)
 		}
-		for _, id := range strings.Fields("mine bobs nobodys club private red key") {
+		for id := range strings.FieldsSeq("mine bobs nobodys club private red key") {
 			if found := caller.call("getObject", `{"_id":%q}`, id).Code() != runtime.NotFound; found != strings.Contains(c.want, id) {
 				t.Errorf("%+v: getting %s gave %v", c, id, found)
 			}

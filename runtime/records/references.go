@@ -219,7 +219,7 @@ func (d *draft) stillReferred(ctx context.Context, e *edit) error {
 	refusal := runtime.Errorf(runtime.InvalidArguments, "other records refer to %s %s; change or delete them first, or in the same plan", e.Name, quote(e.id))
 	for _, r := range referrers {
 		referrer := stores.Record{Fields: r}
-		refusal.At("id", "is referred to by %s %s", referrer.Itemtype(), quote(referrer.ID()))
+		refusal = refusal.At("id", "is referred to by %s %s", referrer.Itemtype(), quote(referrer.ID()))
 	}
 	return d.blame(e, refusal)
 }

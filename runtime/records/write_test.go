@@ -94,7 +94,7 @@ func TestPlansAreCheckedLikeTypedTools(t *testing.T) {
 		{"admin", `"add":{"parts":[{"size":1}]}`, runtime.InvalidArguments, "parts[2].label is required"},
 		{"admin", `"add":{"name":["x"]}`, runtime.InvalidArguments, "not a list"},
 		{"admin", `"unset":["parts.size"]`, runtime.InvalidArguments, "add and remove"},
-		{"admin", `"set":{"nmae":"x"}`, runtime.InvalidArguments, `did you mean "name"`},
+		{"admin", `"set":{"nam":"x"}`, runtime.InvalidArguments, `did you mean "name"`},
 		{"admin", `"set":{"_deleted":true}`, runtime.InvalidArguments, "set by the server"},
 		{"admin", `"set":{"itemtype":"project"}`, runtime.InvalidArguments, "set by the server"},
 		{"admin", `"set":{"org":"rival"}`, runtime.Forbidden, "org is read-only"},

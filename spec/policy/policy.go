@@ -13,7 +13,7 @@ import (
 	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
-// Every, as an itemtype in a role's records, stands for those it does not name.
+// Every stands for all itemtypes in a role's records.
 const Every = "*"
 
 // A Policy is a policy file. The nil Policy is the default roles.

@@ -138,12 +138,12 @@ roles:
 }
 
 func TestCredentialNames(t *testing.T) {
-	for _, name := range strings.Fields("password Password passwordHash user_pwd token resetToken api_key API-KEY clientSecret privateKey credentials Authorization") {
+	for name := range strings.FieldsSeq("password Password passwordHash user_pwd token resetToken api_key API-KEY clientSecret privateKey credentials Authorization") {
 		if !policy.IsCredential(name) {
 			t.Errorf("%s is not taken for a credential", name)
 		}
 	}
-	for _, name := range strings.Fields("tokenCount max_tokens secretary key keywords passenger compass author") {
+	for name := range strings.FieldsSeq("tokenCount max_tokens secretary key keywords passenger compass author") {
 		if policy.IsCredential(name) {
 			t.Errorf("%s is taken for a credential", name)
 		}

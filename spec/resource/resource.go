@@ -84,8 +84,8 @@ func Configured(live, compiled []*spec.Resource) []*spec.Resource {
 			r.Hidden, r.ReadOnly = slices.Concat(r.Hidden, c.Hidden), slices.Concat(r.ReadOnly, c.ReadOnly)
 			for _, ref := range c.References {
 				if ref.Configured {
-					others := slices.DeleteFunc(slices.Clone(r.References), func(own spec.Reference) bool { return own.Field == ref.Field })
-					r.References = append(others, ref)
+					r.References = slices.DeleteFunc(slices.Clone(r.References), func(own spec.Reference) bool { return own.Field == ref.Field })
+					r.References = append(r.References, ref)
 				}
 			}
 			byName[c.Name] = r

@@ -130,9 +130,9 @@ func (b shaper) of(d declarations) *Shape {
 	if len(parts) == 0 {
 		parts, combined = d.sometimes, &schema.Schema{AnyOf: d.sometimes}
 	}
-	key := fmt.Sprint(len(d.always))
+	key := fmt.Append(nil, len(d.always))
 	for _, part := range parts {
-		key += fmt.Sprintf(" %p", part)
+		key = fmt.Appendf(key, " %p", part)
 	}
 	switch len(parts) {
 	case 0:
@@ -140,7 +140,7 @@ func (b shaper) of(d declarations) *Shape {
 	case 1:
 		combined = parts[0]
 	}
-	return b.shape(combined, key)
+	return b.shape(combined, string(key))
 }
 
 func (b shaper) shape(s *schema.Schema, key string) *Shape {

@@ -73,9 +73,12 @@ type ApplyChangesOutputCreatedItem struct {
 
 // CreateCustomerInput is the input of create_customer.
 type CreateCustomerInput struct {
-	Name    string           `json:"name"`
+	// The full name.
+	Name string `json:"name"`
+	// Where orders go.
 	Address *CustomerAddress `json:"address,omitzero"`
-	Email   *string          `json:"email,omitzero"`
+	// Where receipts go.
+	Email *string `json:"email,omitzero"`
 	// An id of your own, which makes a retry safe.
 	ID *string `json:"_id,omitzero"`
 }
@@ -83,9 +86,11 @@ type CreateCustomerInput struct {
 // CreateOrderInput is the input of create_order.
 type CreateOrderInput struct {
 	// A customer's id.
-	Customer string           `json:"customer"`
-	Lines    []OrderLinesItem `json:"lines"`
-	Status   OrderStatus      `json:"status"`
+	Customer string `json:"customer"`
+	// What was bought.
+	Lines []OrderLinesItem `json:"lines"`
+	// Only fulfill_order sets shipped.
+	Status OrderStatus `json:"status"`
 	// The user who looks after the order.
 	Clerk *string `json:"clerk,omitzero"`
 	// An id of your own, which makes a retry safe.
@@ -94,14 +99,18 @@ type CreateOrderInput struct {
 
 // CreateProductInput is the input of create_product.
 type CreateProductInput struct {
-	Name  string `json:"name"`
-	Price int64  `json:"price"`
+	// As the catalogue shows it.
+	Name string `json:"name"`
+	// In cents.
+	Price int64 `json:"price"`
 	// What the shop pays for one.
 	Cost *int64 `json:"cost,omitzero"`
 	// An id of your own, which makes a retry safe.
-	ID    *string  `json:"_id,omitzero"`
-	Stock *int64   `json:"stock,omitzero"`
-	Tags  []string `json:"tags,omitzero"`
+	ID *string `json:"_id,omitzero"`
+	// How many are in the warehouse.
+	Stock *int64 `json:"stock,omitzero"`
+	// Categories.
+	Tags []string `json:"tags,omitzero"`
 }
 
 // Customer is a record of the itemtype customer.
@@ -110,17 +119,22 @@ type CreateProductInput struct {
 type Customer struct {
 	ID string `json:"_id"`
 	// The revision, for a later write.
-	Rev      string           `json:"_rev"`
-	Address  *CustomerAddress `json:"address,omitzero"`
-	Created  *string          `json:"created,omitzero"`
-	Email    *string          `json:"email,omitzero"`
-	Itemtype *string          `json:"itemtype,omitzero"`
-	Name     *string          `json:"name,omitzero"`
-	StoreID  *string          `json:"storeId,omitzero"`
-	Updated  *string          `json:"updated,omitzero"`
+	Rev string `json:"_rev"`
+	// Where orders go.
+	Address *CustomerAddress `json:"address,omitzero"`
+	Created *string          `json:"created,omitzero"`
+	// Where receipts go.
+	Email    *string `json:"email,omitzero"`
+	Itemtype *string `json:"itemtype,omitzero"`
+	// The full name.
+	Name    *string `json:"name,omitzero"`
+	StoreID *string `json:"storeId,omitzero"`
+	Updated *string `json:"updated,omitzero"`
 }
 
 // CustomerAddress is the type of Customer.Address.
+//
+// Where orders go.
 type CustomerAddress struct {
 	City   *string `json:"city,omitzero"`
 	Street *string `json:"street,omitzero"`
@@ -145,7 +159,8 @@ type DeleteCustomerOutput struct {
 // FulfillOrderInput is the input of fulfill_order.
 type FulfillOrderInput struct {
 	// The order's id.
-	ID             string `json:"id"`
+	ID string `json:"id"`
+	// The carrier's number.
 	TrackingNumber string `json:"trackingNumber"`
 }
 
@@ -487,14 +502,16 @@ type Order struct {
 	Clerk   *string `json:"clerk,omitzero"`
 	Created *string `json:"created,omitzero"`
 	// A customer's id.
-	Customer       *string          `json:"customer,omitzero"`
-	Itemtype       *string          `json:"itemtype,omitzero"`
-	Lines          []OrderLinesItem `json:"lines,omitzero"`
-	ShippedAt      *string          `json:"shippedAt,omitzero"`
-	Status         *OrderStatus     `json:"status,omitzero"`
-	StoreID        *string          `json:"storeId,omitzero"`
-	TrackingNumber *string          `json:"trackingNumber,omitzero"`
-	Updated        *string          `json:"updated,omitzero"`
+	Customer *string `json:"customer,omitzero"`
+	Itemtype *string `json:"itemtype,omitzero"`
+	// What was bought.
+	Lines     []OrderLinesItem `json:"lines,omitzero"`
+	ShippedAt *string          `json:"shippedAt,omitzero"`
+	// Only fulfill_order sets shipped.
+	Status         *OrderStatus `json:"status,omitzero"`
+	StoreID        *string      `json:"storeId,omitzero"`
+	TrackingNumber *string      `json:"trackingNumber,omitzero"`
+	Updated        *string      `json:"updated,omitzero"`
 }
 
 // OrderLinesItem is the type of an item of Order.Lines.
@@ -505,6 +522,8 @@ type OrderLinesItem struct {
 }
 
 // OrderStatus is the type of Order.Status.
+//
+// Only fulfill_order sets shipped.
 type OrderStatus string
 
 // The values of OrderStatus.
@@ -550,14 +569,18 @@ type Product struct {
 	// The revision, for a later write.
 	Rev string `json:"_rev"`
 	// What the shop pays for one.
-	Cost     *int64   `json:"cost,omitzero"`
-	Created  *string  `json:"created,omitzero"`
-	Itemtype *string  `json:"itemtype,omitzero"`
-	Name     *string  `json:"name,omitzero"`
-	Price    *int64   `json:"price,omitzero"`
-	Stock    *int64   `json:"stock,omitzero"`
-	Tags     []string `json:"tags,omitzero"`
-	Updated  *string  `json:"updated,omitzero"`
+	Cost     *int64  `json:"cost,omitzero"`
+	Created  *string `json:"created,omitzero"`
+	Itemtype *string `json:"itemtype,omitzero"`
+	// As the catalogue shows it.
+	Name *string `json:"name,omitzero"`
+	// In cents.
+	Price *int64 `json:"price,omitzero"`
+	// How many are in the warehouse.
+	Stock *int64 `json:"stock,omitzero"`
+	// Categories.
+	Tags    []string `json:"tags,omitzero"`
+	Updated *string  `json:"updated,omitzero"`
 }
 
 // RestoreRecordInput is the input of restore_record.
@@ -626,9 +649,12 @@ type UpdateCustomerInput struct {
 //
 // Fields to change. Objects merge; lists are replaced.
 type UpdateCustomerInputSet struct {
+	// Where orders go.
 	Address *CustomerAddress `json:"address,omitzero"`
-	Email   *string          `json:"email,omitzero"`
-	Name    *string          `json:"name,omitzero"`
+	// Where receipts go.
+	Email *string `json:"email,omitzero"`
+	// The full name.
+	Name *string `json:"name,omitzero"`
 }
 
 // UpdateCustomerInputUnsetItem is the type of an item of UpdateCustomerInput.Unset.
@@ -679,9 +705,11 @@ type UpdateOrderInputSet struct {
 	// The user who looks after the order.
 	Clerk *string `json:"clerk,omitzero"`
 	// A customer's id.
-	Customer *string          `json:"customer,omitzero"`
-	Lines    []OrderLinesItem `json:"lines,omitzero"`
-	Status   *OrderStatus     `json:"status,omitzero"`
+	Customer *string `json:"customer,omitzero"`
+	// What was bought.
+	Lines []OrderLinesItem `json:"lines,omitzero"`
+	// Only fulfill_order sets shipped.
+	Status *OrderStatus `json:"status,omitzero"`
 }
 
 // UpdateOrderInputUnsetItem is the type of an item of UpdateOrderInput.Unset.
@@ -720,11 +748,15 @@ type UpdateProductInputAdd struct {
 // Fields to change. Objects merge; lists are replaced.
 type UpdateProductInputSet struct {
 	// What the shop pays for one.
-	Cost  *int64   `json:"cost,omitzero"`
-	Name  *string  `json:"name,omitzero"`
-	Price *int64   `json:"price,omitzero"`
-	Stock *int64   `json:"stock,omitzero"`
-	Tags  []string `json:"tags,omitzero"`
+	Cost *int64 `json:"cost,omitzero"`
+	// As the catalogue shows it.
+	Name *string `json:"name,omitzero"`
+	// In cents.
+	Price *int64 `json:"price,omitzero"`
+	// How many are in the warehouse.
+	Stock *int64 `json:"stock,omitzero"`
+	// Categories.
+	Tags []string `json:"tags,omitzero"`
 }
 
 // UpdateProductInputUnsetItem is the type of an item of UpdateProductInput.Unset.
