@@ -115,10 +115,13 @@ func reachedDefs(server *spec.Server) []string {
 			(*root).Walk(visit)
 		}
 	}
-	for next := 0; next < len(keys); next++ {
-		server.Defs[keys[next]].Walk(visit)
+	var walked []string
+	for len(keys) > 0 {
+		key := keys[0]
+		walked, keys = append(walked, key), keys[1:]
+		server.Defs[key].Walk(visit)
 	}
-	return keys
+	return walked
 }
 
 // equalDefs numbers the definitions so that those of one name and one content

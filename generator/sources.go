@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -101,9 +102,7 @@ func (l *loader) merge(part *spec.Server, prefix string) {
 	}
 	if len(moved) > 0 {
 		renameDefs(part, moved)
-		for key, def := range part.Defs {
-			l.server.Defs[key] = def
-		}
+		maps.Copy(l.server.Defs, part.Defs)
 	}
 	for _, resource := range part.Resources {
 		if first := l.resource(resource.Name); first != nil {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"go/format"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -24,7 +23,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/names"
 	"github.com/joinery-mcp/joinery/spec/source"
 	templates "github.com/joinery-mcp/joinery/templates/project"
 )
@@ -53,23 +51,23 @@ type Source struct {
 func Init(ctx context.Context, o Options, diags *spec.Diagnostics) ([]string, error) {
 	files := map[string][]byte{}
 	cfg, server, err := o.configure(files, diags)
-	if err != nil || diags.Err() != nil {
+	if err != nil || failed(diags) {
 		return nil, err
 	}
 	generated := generator.Render(cfg, server, diags)
-	if diags.Err() != nil {
+	if failed(diags) {
 		return nil, nil
 	}
-	mod, err := o.module(files)
+	module, err := o.module(ctx, files, diags)
 	if err != nil {
 		return nil, err
 	}
 	if !exists(filepath.Join(o.Dir, "main.go")) {
-		if err := addProgram(files, mod.path, cfg, server); err != nil {
+		if err := addProgram(files, module, cfg, server); err != nil {
 			return nil, err
 		}
 	}
-	if _, err := generated.Write(cfg.Path(cfg.Output), diags); err != nil || diags.Err() != nil {
+	if _, err := generated.Write(cfg.Path(cfg.Output), diags); err != nil || failed(diags) {
 		return nil, err
 	}
 	var written []string
@@ -80,8 +78,10 @@ func Init(ctx context.Context, o Options, diags *spec.Diagnostics) ([]string, er
 			return written, err
 		}
 	}
-	return written, mod.complete(ctx, o.Dir, diags)
+	return written, nil
 }
+
+func failed(diags *spec.Diagnostics) bool { return diags.Err() != nil }
 
 // configure loads the folder's config, or a new one that it adds to files.
 func (o Options) configure(files map[string][]byte, diags *spec.Diagnostics) (*config.Config, *spec.Server, error) {
@@ -117,7 +117,7 @@ func (o Options) configure(files map[string][]byte, diags *spec.Diagnostics) (*c
 		return nil, nil, nil
 	}
 	server := generator.Load(cfg, diags)
-	if diags.Err() != nil {
+	if failed(diags) {
 		return nil, nil, nil
 	}
 	data.Listing = server.Endpoints[0].Listing
@@ -126,28 +126,6 @@ func (o Options) configure(files map[string][]byte, diags *spec.Diagnostics) (*c
 	editorSchema, err := generator.ConfigSchema()
 	files["joinery.schema.json"] = editorSchema
 	return cfg, server, err
-}
-
-// physical returns a path's absolute form, with the links resolved in as much of it as exists.
-func physical(name string) string {
-	abs, _ := filepath.Abs(name) // without a working directory, reading fails and says so
-	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
-		return resolved
-	} else if filepath.Dir(abs) == abs {
-		return abs
-	}
-	return filepath.Join(physical(filepath.Dir(abs)), filepath.Base(abs))
-}
-
-// pathFrom spells a path so that it works from dir. One that was given as
-// absolute stays so, unless it lies inside dir.
-func pathFrom(dir, given string) string {
-	abs, _ := filepath.Abs(given)
-	abs = filepath.Join(physical(filepath.Dir(abs)), filepath.Base(abs))
-	if rel, err := filepath.Rel(dir, abs); err == nil && (filepath.IsLocal(rel) || !filepath.IsAbs(given)) {
-		return filepath.ToSlash(rel)
-	}
-	return filepath.ToSlash(abs)
 }
 
 // addProgram adds main.go, the handlers and .gitignore.
@@ -217,32 +195,4 @@ func execute(file string, data any) []byte {
 		panic(err) // the templates and their data are this package's own
 	}
 	return bytes.ReplaceAll(out.Bytes(), []byte("\r\n"), []byte("\n"))
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
-
-// freeName returns the name of a Go file that dir does not hold.
-func freeName(dir, stem string) string {
-	name := stem + ".go"
-	for n := 2; exists(filepath.Join(dir, name)); n++ {
-		name = stem + strconv.Itoa(n) + ".go"
-	}
-	return name
-}
-
-// create writes a file that must not exist.
-func create(name string, data []byte) error {
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	return errors.Join(err, f.Close())
-}
-
-func defaultModule(dir string) string {
-	return "example.com/" + strings.ToLower(names.Tool(filepath.Base(physical(dir)), names.MaxTool))
 }

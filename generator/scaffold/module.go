@@ -3,6 +3,7 @@ package scaffold
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,51 +12,88 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
 	"github.com/joinery-mcp/joinery/generator/gocode"
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/names"
 )
 
 const toolPath = gocode.Module + "/cmd/joinery"
 
-// A goModule is the module that a project lives in.
-type goModule struct {
-	path string
-	// untidy says that the go command has yet to find the requirements.
-	untidy bool
-	// unlinked says that the user's own go.mod does not require Joinery.
-	unlinked bool
-}
-
-// module reads the folder's go.mod, or adds a new one to files.
-func (o Options) module(files map[string][]byte) (goModule, error) {
+// module returns the path of the folder's module. Where there is none, it adds
+// a go.mod and a go.sum to files. They take Joinery's own requirements and sums,
+// so the module builds without a download wherever Joinery does.
+func (o Options) module(ctx context.Context, files map[string][]byte, diags *spec.Diagnostics) (string, error) {
 	if name := filepath.Join(o.Dir, "go.mod"); exists(name) {
 		own, err := readModFile(name)
 		if err != nil {
-			return goModule{}, err
+			return "", err
 		}
-		linked := slices.ContainsFunc(own.Require, func(r *modfile.Require) bool { return r.Mod.Path == gocode.Module })
-		return goModule{path: own.Module.Mod.Path, unlinked: !linked}, nil
+		if !slices.ContainsFunc(own.Tool, func(t *modfile.Tool) bool { return t.Path == toolPath }) {
+			diags.Warnf(spec.Pos{File: name}, "MODULE_UNLINKED", "the module lacks Joinery as a tool; run go get -tool %s, then go mod tidy", toolPath)
+		}
+		return own.Module.Mod.Path, nil
 	}
-	m := goModule{path: cmp.Or(o.Module, defaultModule(o.Dir))}
-	if err := module.CheckImportPath(m.path); err != nil {
-		return m, fmt.Errorf("%w; give another with --module", err)
+	path := cmp.Or(o.Module, "example.com/"+strings.ToLower(names.Tool(filepath.Base(physical(o.Dir)), names.MaxTool)))
+	if err := module.CheckImportPath(path); err != nil {
+		return "", fmt.Errorf("%w; give another with --module", err)
 	}
-	f := new(modfile.File)
-	err := errors.Join(f.AddModuleStmt(m.path), f.AddGoStmt("1.26.0"), f.AddTool(toolPath))
-	if version := release(); o.Runtime == "" && version != "" {
-		m.untidy, err = true, errors.Join(err, f.AddRequire(gocode.Module, version))
-	} else if err == nil {
-		files["go.sum"], err = useCheckout(f, o.Runtime, o.Dir)
-	}
+	joinery, err := locate(ctx, o.Runtime)
 	if err != nil {
-		return m, err
+		return "", err
 	}
-	files["go.mod"], err = f.Format()
-	return m, err
+	theirs, err := readModFile(filepath.Join(joinery.Dir, "go.mod"))
+	if err != nil || theirs.Module.Mod.Path != gocode.Module || theirs.Go == nil {
+		return "", fmt.Errorf("%s is not a checkout of Joinery; name one with --runtime", joinery.Dir)
+	}
+	sums, err := os.ReadFile(filepath.Join(joinery.Dir, "go.sum"))
+
+	f := new(modfile.File)
+	err = errors.Join(err, f.AddModuleStmt(path), f.AddGoStmt(theirs.Go.Version), f.AddTool(toolPath))
+	requires := []*modfile.Require{{Mod: module.Version{Path: gocode.Module, Version: cmp.Or(joinery.Version, "v0.0.0")}}}
+	for _, r := range theirs.Require {
+		requires = append(requires, &modfile.Require{Mod: r.Mod, Indirect: true})
+	}
+	f.SetRequireSeparateIndirect(requires)
+	if joinery.Version != "" {
+		sums = fmt.Appendf(sums, "%[1]s %[2]s %[3]s\n%[1]s %[2]s/go.mod %[4]s\n", gocode.Module, joinery.Version, joinery.Sum, joinery.GoModSum)
+	} else {
+		target := pathFrom(physical(o.Dir), joinery.Dir)
+		if !modfile.IsDirectoryPath(target) {
+			target = "./" + target
+		}
+		err = errors.Join(err, f.AddReplace(gocode.Module, "", target, ""))
+	}
+	f.Cleanup()
+	files["go.mod"], files["go.sum"] = modfile.Format(f.Syntax), sums
+	return path, err
+}
+
+// A location is where Joinery's source is. Only a release has more than Dir.
+type location struct{ Dir, Version, Sum, GoModSum, Error string }
+
+// locate finds the checkout that the user named, or else what this program was built from.
+func locate(ctx context.Context, checkout string) (location, error) {
+	if checkout != "" {
+		return location{Dir: checkout}, nil
+	}
+	version := release()
+	if version == "" {
+		_, self, _, _ := runtime.Caller(0)
+		return location{Dir: filepath.Join(self, "..", "..", "..")}, nil
+	}
+	download := exec.CommandContext(ctx, "go", "mod", "download", "-json", gocode.Module+"@"+version)
+	download.Dir = os.TempDir() // outside any module, whose go.sum it would change
+	out, err := download.Output()
+	var found location
+	if json.Unmarshal(out, &found) != nil || err != nil {
+		return found, fmt.Errorf("cannot get Joinery %s: %s; name a checkout with --runtime", version, cmp.Or(found.Error, fmt.Sprint(err)))
+	}
+	return found, nil
 }
 
 // release returns the version of Joinery that this program was built from, if
@@ -71,32 +109,6 @@ func release() string {
 	return ""
 }
 
-// useCheckout points a module at a checkout: by default the one that this
-// program was built from. The module takes that one's requirements and sums,
-// so it builds without a download wherever the checkout does.
-func useCheckout(f *modfile.File, checkout, dir string) (sums []byte, err error) {
-	if _, self, _, _ := runtime.Caller(0); checkout == "" {
-		checkout = filepath.Join(self, "..", "..", "..")
-	}
-	theirs, err := readModFile(filepath.Join(checkout, "go.mod"))
-	if err != nil || theirs.Module.Mod.Path != gocode.Module {
-		return nil, fmt.Errorf("%s is not a checkout of Joinery; name one with --runtime", checkout)
-	}
-	requires := []*modfile.Require{{Mod: module.Version{Path: gocode.Module, Version: "v0.0.0"}}}
-	for _, r := range theirs.Require {
-		requires = append(requires, &modfile.Require{Mod: r.Mod, Indirect: true})
-	}
-	f.SetRequireSeparateIndirect(requires)
-	target := pathFrom(physical(dir), checkout)
-	if !modfile.IsDirectoryPath(target) {
-		target = "./" + target
-	}
-	if err := errors.Join(f.AddGoStmt(theirs.Go.Version), f.AddReplace(gocode.Module, "", target, "")); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(filepath.Join(checkout, "go.sum"))
-}
-
 func readModFile(name string) (*modfile.File, error) {
 	data, err := os.ReadFile(name)
 	if err != nil {
@@ -107,20 +119,4 @@ func readModFile(name string) (*modfile.File, error) {
 		err = fmt.Errorf("%s names no module", name)
 	}
 	return f, err
-}
-
-// complete does what is left once the module's files are written.
-func (m goModule) complete(ctx context.Context, dir string, diags *spec.Diagnostics) error {
-	if m.unlinked {
-		diags.Warnf(spec.Pos{File: filepath.Join(dir, "go.mod")}, "MODULE_UNLINKED", "the module does not require Joinery; run go get -tool %s, then go mod tidy", toolPath)
-	}
-	if !m.untidy {
-		return nil
-	}
-	tidy := exec.CommandContext(ctx, "go", "mod", "tidy")
-	tidy.Dir = dir
-	if out, err := tidy.CombinedOutput(); err != nil {
-		return fmt.Errorf("the files are written, but go mod tidy failed; run it again in %s: %w\n%s", dir, err, out)
-	}
-	return nil
 }

@@ -10,6 +10,7 @@ package closing
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -171,13 +172,10 @@ func (c *closer) keepReference(s *schema.Schema, others []claim) *schema.Schema 
 			continue
 		}
 		rest := s.Copy()
-		rest.AllOf = append(s.AllOf[:i:i], s.AllOf[i+1:]...)
+		rest.AllOf = slices.Concat(s.AllOf[:i], s.AllOf[i+1:])
 		if c.covers([]claim{{Schema: part}}, append([]claim{{Schema: rest}}, others...), map[[2]*schema.Schema]bool{}) {
 			kept := c.exact(rest)
 			kept.Ref = c.define(part.Ref)
-			if len(kept.AllOf) == 0 {
-				kept.AllOf = nil
-			}
 			return kept
 		}
 	}
@@ -187,10 +185,11 @@ func (c *closer) keepReference(s *schema.Schema, others []claim) *schema.Schema 
 // inline merges s with what it refers to. Where that meets the same merge
 // again, the result becomes a definition of its own.
 func (c *closer) inline(s *schema.Schema, others []claim) *schema.Schema {
-	place := text(s)
+	id := []byte(text(s))
 	for _, other := range others {
-		place += fmt.Sprintf(" %p", other.Schema)
+		id = fmt.Appendf(id, " %p", other.Schema)
 	}
+	place := string(id)
 	if key, again := c.merging[place]; again {
 		if key == "" {
 			key = strconv.Itoa(len(c.closed)) + "#" + firstReference(s) + " extended"

@@ -130,11 +130,11 @@ func TestClosing(t *testing.T) {
 func TestRunawaySchemasAreRefused(t *testing.T) {
 	// chain returns 40 definitions, each of which uses the next as level says.
 	chain := func(level string) string {
-		text := `{$ref: "#/$defs/d0", $defs: {d40: {properties: {a: {}}}`
+		text := []byte(`{$ref: "#/$defs/d0", $defs: {d40: {properties: {a: {}}}`)
 		for i := range 40 {
-			text += fmt.Sprintf(", d%d: ", i) + strings.ReplaceAll(level, "NEXT", fmt.Sprintf(`$ref: "#/$defs/d%d"`, i+1))
+			text = fmt.Appendf(text, ", d%d: %s", i, strings.ReplaceAll(level, "NEXT", fmt.Sprintf(`$ref: "#/$defs/d%d"`, i+1)))
 		}
-		return text + "}}"
+		return string(text) + "}}"
 	}
 	for text, rule := range map[string]string{
 		`{anyOf: [{$ref: "#"}]}`:           "REF_LOOP",
