@@ -15,7 +15,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"text/template"
 
 	"github.com/joinery-mcp/joinery/generator"

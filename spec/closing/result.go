@@ -14,6 +14,10 @@ func ObjectResult(tool *spec.Tool, defs schema.Lookup) (key string) {
 	types := output.Admits(defs)
 	// What a built-in handler returns is not ours to narrow.
 	untyped := types == schema.Any && (tool.Binding.Kind == spec.BindHandler || output.Resolve(defs).Properties != nil)
+	if untyped && output.Ref != "" {
+		// The definition admits more than objects, so the output needs a type of its own.
+		output.AllOf, output.Ref = append([]*schema.Schema{defs(output.Ref)}, output.AllOf...), ""
+	}
 	if types == schema.Object || untyped {
 		output.Type, tool.Output = schema.Object, output
 		return ""
