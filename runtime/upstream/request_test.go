@@ -161,10 +161,11 @@ func withBody(content string) string {
 
 func TestBodiesGoOutAsDeclared(t *testing.T) {
 	for name, c := range map[string]struct{ content, body, wantType, want string }{
-		"a list":   {`application/json: {schema: {type: array, items: {type: integer}}}`, `[1,9007199254740993]`, "application/json", `[1,9007199254740993]`},
-		"a scalar": {`application/json: {schema: {type: string}}`, `"a"`, "application/json", `"a"`},
-		"a map":    {`application/json: {schema: {additionalProperties: {type: number}}}`, `{"k":0.10}`, "application/json", `{"k":0.10}`},
-		"any type": {`"*/*": {schema: {type: object}}`, `{"k":1}`, "application/json", `{"k":1}`},
+		"a list":        {`application/json: {schema: {type: array, items: {type: integer}}}`, `[1,9007199254740993]`, "application/json", `[1,9007199254740993]`},
+		"a scalar":      {`application/json: {schema: {type: string}}`, `"a"`, "application/json", `"a"`},
+		"a map":         {`application/json: {schema: {additionalProperties: {type: number}}}`, `{"k":0.10}`, "application/json", `{"k":0.10}`},
+		"no media type": {`"": {schema: {type: object}}`, `{}`, "application/json", `{}`},
+		"any type":      {`"*/*": {schema: {type: object}}`, `{"k":1}`, "application/json", `{"k":1}`},
 		"JSON Patch": {
 			`application/json-patch+json: {schema: {type: array}}, application/merge-patch+json: {schema: {type: array}}`,
 			`[{"op":"add"}]`, "application/json-patch+json", `[{"op":"add"}]`,

@@ -29,6 +29,10 @@ func (r *reader) body(model *openapi3.RequestBody, route *spec.Route, input *sch
 	}
 	media := model.Content[mediaType]
 	raw = r.mediaSchema(media)
+	if mediaType == multipartMedia && !raw.Admits(r.raw).Has(schema.Object) {
+		r.weaken("its multipart body names no field, so it is sent as \"file\"")
+		raw = &schema.Schema{Type: schema.Object, Properties: map[string]*schema.Schema{"file": raw}, Required: []string{"file"}}
+	}
 	types := raw.Admits(r.raw)
 	body := &spec.Body{MediaType: mediaType}
 	var value *schema.Schema

@@ -3,6 +3,7 @@ package openapi
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/getkin/kin-openapi/openapi3"
 
@@ -22,6 +23,18 @@ func essence(mediaType string) string {
 	return strings.ToLower(strings.TrimSpace(mediaType))
 }
 
+// mendMediaType returns a media type that can be sent for one as it is written.
+func mendMediaType(written string) string {
+	first, _, _ := strings.Cut(written, ",")
+	switch plain := essence(first); {
+	case strings.HasSuffix(plain, "form-data"):
+		return multipartMedia
+	case !strings.Contains(plain, "/") || strings.ContainsFunc(first, unicode.IsControl):
+		return "*/*"
+	}
+	return strings.TrimSpace(first)
+}
+
 func isJSON(mediaType string) bool {
 	mediaType = essence(mediaType)
 	return strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json")
@@ -34,7 +47,7 @@ func isWild(mediaType string) bool {
 
 func isText(mediaType string) bool {
 	mediaType = essence(mediaType)
-	return strings.HasPrefix(mediaType, "text/") || slices.ContainsFunc([]string{"xml", "yaml", "ndjson", "jsonl", "graphql", "sql"},
+	return strings.HasPrefix(mediaType, "text/") || slices.ContainsFunc([]string{"xml", "yaml", "ndjson", "jsonl", "graphql", "sql", "jwt"},
 		func(suffix string) bool { return strings.HasSuffix(mediaType, suffix) })
 }
 

@@ -98,7 +98,7 @@ func content(n *source.Node) openapi3.Content {
 		if all == nil {
 			all = openapi3.Content{}
 		}
-		all[member.Key] = media
+		all[mendMediaType(member.Key)] = media
 	}
 	return all
 }
@@ -150,7 +150,12 @@ func (r *reader) successes(op *operation) map[string]*source.Node {
 
 // convert reads a Swagger 2.0 operation.
 func (r *reader) convert(op *operation, parameters []*source.Node) (*openapi3.Operation, error) {
-	inherited := func(key string) []string { return texts(cmp.Or(op.node.Get(key), r.root.Get(key))) }
+	inherited := func(key string) (mediaTypes []string) {
+		for _, written := range texts(cmp.Or(op.node.Get(key), r.root.Get(key))) {
+			mediaTypes = append(mediaTypes, mendMediaType(written))
+		}
+		return mediaTypes
+	}
 	stub := func(n *source.Node) *openapi2.SchemaRef {
 		return &openapi2.SchemaRef{Value: &openapi2.Schema{Extensions: carry(n)}}
 	}

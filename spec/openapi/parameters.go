@@ -35,7 +35,9 @@ func (r *reader) parameters(path string, refs openapi3.Parameters, route *spec.R
 	var declared []*openapi3.Parameter
 	for _, ref := range refs {
 		switch p := ref.Value; {
-		case p.Name != "" && slices.Contains(locations, spec.Location(p.In)):
+		case p.Name == "":
+			r.weaken("a parameter without a name is left out")
+		case slices.Contains(locations, spec.Location(p.In)):
 			declared = append(declared, p)
 		case p.Required:
 			return fmt.Errorf("its required parameter %q is in %q, which is no place that can be filled", p.Name, p.In)

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -89,6 +90,13 @@ func (r *reader) tighten(s, raw *schema.Schema, hidden []string) {
 			s.Properties[name] = new(schema.Schema)
 		}
 	}
+	s.Required = slices.DeleteFunc(s.Required, func(name string) bool {
+		refused := s.Properties[name] == nil && s.PatternProperties == nil && s.AdditionalProperties != nil && s.AdditionalProperties.Never
+		if refused {
+			r.weaken("the member %q is both required and refused, so it is not required", name)
+		}
+		return refused
+	})
 	if s.Format == "int32" && s.Type.Has(schema.Integer) && s.Enum == nil {
 		if s.ExclusiveMinimum == "" {
 			s.Minimum = cmp.Or(s.Minimum, "-2147483648")
@@ -97,8 +105,8 @@ func (r *reader) tighten(s, raw *schema.Schema, hidden []string) {
 			s.Maximum = cmp.Or(s.Maximum, "2147483647")
 		}
 	}
-	const unchecked = "the pattern %s is not checked, since Go's regular expressions cannot run it"
-	if written := s.Pattern; jsonschema.SetPattern(s, written) != nil {
+	const unchecked = "the pattern %s is not checked, since Go and hosts share no spelling of it"
+	if written := s.Pattern; !setPattern(s, written) {
 		r.weaken(unchecked, written)
 		s.Description = strings.TrimSpace(s.Description + "\n\nIt must match " + written)
 	}
@@ -115,6 +123,19 @@ func (r *reader) tighten(s, raw *schema.Schema, hidden []string) {
 		}
 		asAnyOf(s)
 	}
+}
+
+var javaScriptLiteral = regexp.MustCompile(`(?s)^/(\^.*|.*\$)/([a-z]*)$`)
+
+// setPattern reports whether s now checks a pattern. Taken as it stands, one
+// that is written as /^…$/ could match nothing.
+func setPattern(s *schema.Schema, pattern string) bool {
+	if match := javaScriptLiteral.FindStringSubmatch(pattern); match != nil {
+		if pattern, s.Pattern = match[1], ""; strings.ContainsAny(match[2], "ims") {
+			return false // these flags have no spelling that every host accepts
+		}
+	}
+	return jsonschema.SetPattern(s, pattern) == nil
 }
 
 // inlineEnum copies a named enum to where a reply refers to it. Little is left

@@ -66,6 +66,8 @@ func TestArgumentsAreCheckedAsTheAPIDescribesThem(t *testing.T) {
 		"exact numbers":           {"3.0.0", `A: {type: integer, maximum: 9007199254740993}`, `9007199254740993`, `9007199254740994`},
 		"32 bits":                 {"3.0.0", `A: {type: integer, format: int32}`, `-2147483648`, `2147483648`},
 		"a leading lookahead":     {"3.0.0", `A: {type: string, pattern: "^(?!x)[a-z]+$"}`, `"a"`, `"xa" "1"`},
+		"a JavaScript literal":    {"3.0.0", `A: {type: string, pattern: "/^[a-z]+$/g"}`, `"a"`, `"1"`},
+		"required and refused":    {"3.0.0", `A: {properties: {a: {}}, required: [b], additionalProperties: false}`, `{"a":1}`, `{"b":1}`},
 		"siblings before 3.1":     {"3.0.0", `A: {$ref: B, maxLength: 1}, B: {type: string}`, `"ab"`, `1`},
 		"siblings in 3.1":         {"3.1.0", `A: {$ref: B, maxLength: 1}, B: {type: string}`, `"a"`, `"ab" 1`},
 		"3.1 keywords":            {"3.1.0", `A: {type: [array, null], prefixItems: [{const: 1}, {exclusiveMinimum: 0}]}`, `null [1,1]`, `[2] [1,0]`},
@@ -84,6 +86,7 @@ func TestArgumentsAreCheckedAsTheAPIDescribesThem(t *testing.T) {
 func TestWeakenedChecksAreNamed(t *testing.T) {
 	for schemas, reason := range map[string]string{
 		`A: {type: string, pattern: "a(?<!b)"}`:                        "warning: post (POST /) is weakened: in A, the pattern a(?<!b) is not checked",
+		`A: {type: string, pattern: "/^X$/i"}`:                         "the pattern /^X$/i is not checked",
 		`A: {oneOf: [{type: string}, {type: string, format: binary}]}`: "note: post (POST /) is weakened: in A, a oneOf whose branches overlap is an anyOf",
 	} {
 		r := read(t, openapi.Options{}, echo("3.0.0", schemas))
