@@ -133,7 +133,9 @@ func (d *draft) commitInOrder(ctx context.Context) error {
 	d.record(ctx, writes[:applied], stored)
 	// A write that may still land keeps the others out until its lease ends.
 	unknown := applied < len(writes) && errors.Is(err, stores.ErrOutcomeUnknown)
-	if !unknown {
+	if unknown {
+		release(writes[applied].leaseKey())
+	} else {
 		release()
 	}
 	if applied == len(writes) {
@@ -149,7 +151,7 @@ func (e *edit) leaseKey() string { return "record/" + e.id }
 
 // lease waits a while for other writers, but not for the whole of a lease that a
 // lost write has left behind.
-func (d *draft) lease(ctx context.Context, writes []*edit) (release func(), err error) {
+func (d *draft) lease(ctx context.Context, writes []*edit) (release func(keep ...string), err error) {
 	const patience = 10 * time.Second
 	keys := make([]string, len(writes))
 	for i, e := range writes {

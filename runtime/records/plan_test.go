@@ -192,7 +192,7 @@ func TestAPlanThatStopsHalfwayResumes(t *testing.T) {
 			resumed, repeated := editor.Call("apply_changes", apply), editor.Call("apply_changes", apply)
 
 			expect(t, stopped, c.code, "of 4 writes", "resume")
-			if !jsonvalue.Equal(stopped.Err.Details, parse(t, c.details)) || (held > 0) != (c.code == runtime.OutcomeUnknown) {
+			if !jsonvalue.Equal(stopped.Err.Details, parse(t, c.details)) || held > 1 || (held == 1) != (c.code == runtime.OutcomeUnknown) {
 				t.Errorf("the details are %v, with %d leases held", stopped.Err.Details, held)
 			}
 			expect(t, resumed, runtime.OK, "create 1, update 3 records")
