@@ -23,7 +23,7 @@ type Records interface {
 	// Count counts the records that match, whatever the query's page.
 	Count(ctx context.Context, q query.Query) (int, error)
 	// Fuzzy returns up to limit live records that may match text despite typos,
-	// for the caller to rank. Scopes apply before the limit.
+	// for the caller to rank with query.Rank. Scopes apply before the limit.
 	Fuzzy(ctx context.Context, text string, scopes []Scope, limit int) ([]Record, error)
 	// Commit stores the change, or returns ErrConflict. A store that is not atomic
 	// writes in order, and returns a *PartialError if it stops halfway.

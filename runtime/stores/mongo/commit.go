@@ -154,7 +154,7 @@ func (db *DB) learn(ctx context.Context, tokens []string) error {
 		if len(missing) == 0 {
 			continue
 		}
-		err := reader{ctx, db}.terms(bson.M{"_id": bson.M{"$in": slices.Collect(maps.Keys(missing))}}, func(term string) { delete(missing, term) })
+		err := reader{ctx, db}.terms(bson.M{"_id": bson.M{"$in": slices.Collect(maps.Keys(missing))}}, 0, func(term string) { delete(missing, term) })
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -156,14 +157,27 @@ func (r reader) Terms(prefixes []string, visit func(string)) error {
 	for i, p := range prefixes {
 		spans[i] = bson.M{"_id": between(index.Span{From: p, To: p + highest})}
 	}
-	return r.terms(bson.M{"$or": spans}, visit)
+	return r.terms(bson.M{"$or": spans}, 0, visit)
 }
 
-func (r reader) terms(filter bson.M, visit func(string)) error {
+func (r reader) TermsContaining(prefix, part string, limit int) (terms []string, err error) {
+	ids := between(index.Span{From: prefix, To: prefix + highest})
+	ids["$regex"] = regexp.QuoteMeta(part)
+	err = r.terms(bson.M{"_id": ids}, limit, func(term string) { terms = append(terms, term) })
+	return terms, err
+}
+
+func (r reader) CountMatching(tokens index.Tokens, limit int) (int, error) {
+	n, err := r.db.records.CountDocuments(r.ctx, having(tokens), options.Count().SetLimit(int64(limit)))
+	return int(n), err
+}
+
+func (r reader) terms(filter bson.M, limit int, visit func(string)) error {
 	type term struct {
 		Text string `bson:"_id"`
 	}
-	return each(r.ctx, r.db.terms, filter, options.Find().SetProjection(bson.M{"_id": 1}).SetBatchSize(listed), func(t term) bool {
+	opts := options.Find().SetProjection(bson.M{"_id": 1}).SetLimit(int64(limit)).SetBatchSize(listed)
+	return each(r.ctx, r.db.terms, filter, opts, func(t term) bool {
 		visit(t.Text)
 		return true
 	})

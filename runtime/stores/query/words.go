@@ -18,8 +18,8 @@ const (
 	// LongWord is the shortest word that may have two typos, after a Stem without.
 	LongWord = 8
 	Stem     = 4
-
-	longestWord = 32
+	// LongestWord is where Words cuts a word.
+	LongestWord = 32
 )
 
 // Words splits text into runs of letters and runs of digits, in lower case and
@@ -29,7 +29,7 @@ func Words(text string) []string {
 	var word []rune
 	flush := func() {
 		if len(word) > 0 {
-			words = append(words, string(word[:min(len(word), longestWord)]))
+			words = append(words, string(word[:min(len(word), LongestWord)]))
 			word = word[:0]
 		}
 	}

@@ -130,4 +130,3 @@ func (c *conn) count(from clause) (int, error) {
 	n, err := c.number("SELECT count(*)"+from.text, from.args...)
 	return int(n), err
 }
-

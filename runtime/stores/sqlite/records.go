@@ -120,6 +120,18 @@ func (c *conn) Terms(prefixes []string, visit func(string)) error {
 	return nil
 }
 
+func (c *conn) TermsContaining(prefix, part string, limit int) (terms []string, err error) {
+	err = c.each("SELECT term FROM terms WHERE term >= ? AND term < ? AND instr(term, ?)", []any{prefix, prefix + highest, part}, func(r row) bool {
+		terms = append(terms, r.text(0))
+		return len(terms) < limit
+	})
+	return terms, err
+}
+
+func (c *conn) CountMatching(tokens index.Tokens, limit int) (int, error) {
+	return c.count(piece("SELECT 1 FROM words WHERE words MATCH ?", match(tokens)).limit(limit).inside(" FROM (", ")"))
+}
+
 func (c *conn) Matching(tokens index.Tokens, visit index.Visit) error {
 	const sql = "SELECT " + rowColumns + " FROM words CROSS JOIN records r ON r.n = words.rowid WHERE words MATCH ? ORDER BY words.rowid"
 	return c.rows(sql, []any{match(tokens)}, visit)

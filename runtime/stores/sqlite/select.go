@@ -21,8 +21,12 @@ const sample = 200
 // than that root, unless the matches huddle at the far end of the order.
 func (c *conn) Select(t index.Itemtype, cond index.Cond, want int, ordered bool) (index.Selection, error) {
 	p, err := c.newPlan(t, cond)
-	if err != nil || len(p.tests) == 0 {
-		return p, err
+	if err != nil {
+		return nil, err
+	}
+	// Without an order to keep, records are read as they lie in the file.
+	if p.few = want == 0; len(p.tests) == 0 {
+		return p, nil
 	}
 	if want > 0 && !ordered && len(p.tests) == 1 && isPoint(p.tests[0]) {
 		p.driver = 0
@@ -53,7 +57,7 @@ func (p *plan) narrow() bool { return p.driver >= 0 && p.size <= 2*p.balance }
 func (p *plan) Few() bool { return p.few }
 
 func (p *plan) Scan(w index.Walk, visit index.Visit) error {
-	if p.few {
+	if p.few && !w.Deleted {
 		all := p.driven(false, -1).inside("SELECT "+rowColumns+" FROM records r WHERE n IN (SELECT d.n", ")")
 		return p.c.rows(all.text, all.args, visit)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -123,4 +124,38 @@ func TestHandlesShareOneFileAndItsIndexes(t *testing.T) {
 
 func TestSnapshotSeesOneMoment(t *testing.T) {
 	storetest.Snapshot(t, open(t, newPath(t)))
+}
+
+// Some plans are chosen only for large stores and for matches that lie late in the order.
+func TestLargeStoreAnswersExactly(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fills a large store")
+	}
+	const size = 22_000
+	records, random := open(t, newPath(t)).Records(), storetest.NewRandom(4, false)
+	must(t, records.Define(t.Context(), storetest.Resources()))
+	var all []stores.Record
+	for n := range size {
+		all = append(all, storetest.Record(`{"_id":"r%d","priority":%d,"lines":[{"qty":%[1]d}],"done":%[3]t,"org":"%d","extra":"%[1]d"}`,
+			n, n/10, n > size*9/10, random.IntN(50)))
+	}
+	_, err := records.Commit(t.Context(), stores.Change{Writes: all})
+	must(t, err)
+	field := storetest.Field
+
+	for _, where := range []query.Expr{
+		field("done").Is(true), field("lines.qty").Test(query.Gt, "20000"), field("lines.qty").Test(query.Lt, "2000"),
+		query.All(field("org").Is("7"), field("done").Is(false)), field("priority").Is("3", "2100"), field("extra").Is("1", "21999"),
+	} {
+		for _, sort := range [][]query.Order{nil, {{Field: field("priority")}}, {{Field: field("priority"), Descending: true}}} {
+			q := query.Query{Itemtype: "task", Where: where, Sort: sort, Limit: 15}
+
+			found, err := records.Find(t.Context(), q)
+
+			want := query.Run(q, all, func(r stores.Record) map[string]any { return r.Fields })
+			if !slices.Equal(storetest.IDs(found), storetest.IDs(want)) || len(want) == 0 || err != nil {
+				t.Errorf("%+v finds %q (%v), want %q", q, storetest.IDs(found), err, storetest.IDs(want))
+			}
+		}
+	}
 }

@@ -108,6 +108,12 @@ func Benchmark(b *testing.B, db stores.DB) {
 		_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: recent, Sort: []query.Order{{Field: query.Created}}, Limit: 50})
 		return err
 	})
+	run("page/contains/created", func() error {
+		word := Field("name").Words(benchTask(r.IntN(size), size).Fields)[0]
+		either := query.Any(Field("name").Test(query.Contains, word), Field("info").Test(query.Contains, word))
+		_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: either, Sort: []query.Order{{Field: query.Created}}, Limit: 50})
+		return err
+	})
 	run("get", func() error {
 		_, err := records.Get(ctx, []stores.Ref{{ID: benchID(r.IntN(size))}})
 		return err
@@ -122,7 +128,7 @@ func Benchmark(b *testing.B, db stores.DB) {
 	searches, hits := 0, 0
 	run("fuzzy", func() error {
 		task := benchTask(r.IntN(size), size)
-		text := []byte(fmt.Sprint(task.Fields["name"]))
+		text := fmt.Append(nil, task.Fields["name"])
 		text[r.IntN(len(text))] = byte('a' + r.IntN(26))
 		found, err := records.Fuzzy(ctx, string(text), []stores.Scope{{Itemtype: "task", Fields: query.Searchable(Resources()[1])}}, 10)
 		if searches++; slices.Contains(IDs(found), task.ID()) {

@@ -42,7 +42,7 @@ func (t trial) churn(random *Random, check func(all []stores.Record)) {
 func answersAsQueryDefines(t trial) {
 	random := NewRandom(1, t.Plain)
 	t.churn(random, func(all []stores.Record) {
-		for range len(all) {
+		for range all {
 			q := random.Query()
 
 			n, err := t.Records.Count(t.ctx, q)
@@ -106,7 +106,7 @@ func findsDespiteTypos(t trial) {
 		Record(`{"_id":"c","name":"Website redesign","_deleted":true}`))
 	scope := stores.Scope{Itemtype: "task", Fields: []query.Field{Field("name")}}
 
-	for _, text := range []string{"website redesign", "wbesite", "webste redesing", "WEBSITE", "redes", `"redesign*" OR (`} {
+	for _, text := range []string{"website redesign", "wbesite", "webste redesgin", "WEBSITE", "redes", `"redesign*" OR (`} {
 		t.wantIDs(t.search(text, scope, 1), "a")
 	}
 }

@@ -31,7 +31,7 @@ func NewRandom(seed uint64, plain bool) *Random {
 		numbers = append(numbers, json.Number("9007199254740992"), json.Number("9007199254740993"), "9007199254740993", json.Number("3.1e1"))
 		r.paths = append(r.paths, "a.b", "$cost")
 	}
-	texts := []any{"a", "a", "a", "B", "ab", "", "$a", "31", json.Number("31"), true, long + "a", long + "b", "a\x00b", "a\x00a"}
+	texts := []any{"a", "a", "a", "B", "ab", "", "$a", "31", json.Number("31"), true, long + "a", long + "Web", "a\x00b", "a\x00a"}
 	dates := []any{"2026-03-04", "03/04/2026", "4/3/2026", "2025-12-31T23:30:00-05:00", "2026-01-01T04:30:00.000Z", "", "soon"}
 	r.values = map[string][]any{
 		"name": texts, "org": {"x", "x", "x", "y"}, "owner": texts, "tags": texts, "mixed": append(texts, numbers...), "extra": texts,
@@ -59,9 +59,11 @@ func (r *Random) Record(n int) stores.Record {
 		switch odd := r.IntN(12); {
 		case odd == 0:
 			continue
+		case path == "org" || path == "created":
+			// Stores have shortcuts for fields in which no record has a list.
 		case odd == 1:
 			v = pick[any](r, nil, []any{}, map[string]any{"x": v})
-		case odd == 2 && path != "due" && path != "created" || path == "tags":
+		case odd == 2 && path != "due" || path == "tags":
 			if r.plain {
 				v = []any{v, r.value(path)}
 			} else {
@@ -108,7 +110,9 @@ func (r *Random) expr(depth int) query.Expr {
 	case 6:
 		return f.Exists()
 	case 7:
-		return pick(r, f.Test(query.Contains, "A"), f.Test(query.Regexp, "^[a3]"))
+		part := pick(r, "A", "LPH", "ämma", "a bet", "123", "zebra", "web")
+		either := query.Any(Field("name").Test(query.Contains, part), Field("info").Test(query.Contains, part))
+		return pick(r, either, f.Test(query.Contains, part), f.Test(query.Regexp, "^[a3]"))
 	case 8:
 		return query.Negate(r.expr(depth - 1))
 	case 9:
@@ -124,7 +128,11 @@ func (r *Random) Query() query.Query {
 		q.Where = r.expr(2)
 	}
 	for range pick(r, 0, 1, 1, 1, 2) {
-		q.Sort = append(q.Sort, query.Order{Field: r.field(), Descending: r.IntN(2) == 0})
+		f := r.field()
+		if tested := q.Where.Fields(); len(tested) > 0 && r.IntN(3) == 0 {
+			f = pick(r, tested...)
+		}
+		q.Sort = append(q.Sort, query.Order{Field: f, Descending: r.IntN(2) == 0})
 	}
 	return q
 }

@@ -96,8 +96,7 @@ func (n *narrower) test(e query.Expr) (Cond, bool) {
 		c.Keys, c.Span = []string{object}, valueKeys
 		return c, true
 	case query.Contains, query.Regexp:
-		c.Span = valueKeys
-		return c, false
+		return Cond{}, false
 	}
 	k := key(e.Values[0])
 	c.Span = Span{k[:1], string(k[0] + 1)}.Within(valueKeys)

@@ -114,9 +114,10 @@ func decodeObject(t *fast.Tokenizer, wanted members) map[string]any {
 			if len(fields) == len(wanted) {
 				break
 			}
-		} else if t.Delim != 0 {
-			for depth := t.Depth; t.Next() && t.Depth > depth; {
-			}
+			continue
+		}
+		for depth, inside := t.Depth, t.Delim != 0; inside; {
+			inside = t.Next() && t.Depth > depth
 		}
 	}
 	return fields

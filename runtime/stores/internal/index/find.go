@@ -2,7 +2,6 @@ package index
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
@@ -47,7 +46,10 @@ func Count(r Reader, q query.Query) (int, error) {
 			n, err = r.Count(t, c)
 			total += n
 		} else {
-			err = scan(r, t, c, Walk{}, count)
+			var done bool
+			if done, err = containing(r, t, q.Where, count); !done && err == nil {
+				err = scan(r, t, c, Walk{}, count)
+			}
 		}
 		if err == nil && q.Deleted {
 			err = scan(r, t, Cond{}, Walk{Deleted: true}, count)
@@ -90,8 +92,16 @@ func Find(r Reader, q query.Query) ([]stores.Record, error) {
 	for _, order := range q.Sort {
 		fields = append(fields, order.Field)
 	}
-	f := finder{q: q, page: query.NewPage[Row](q), read: membersOf(fields)}
-	if err := f.run(r); err != nil {
+	f := finder{q: q, page: query.NewPage[Row](q), read: membersOf(fields), want: q.Offset + q.Limit}
+	if q.Limit == 0 {
+		f.want = 0
+	}
+	err := f.run(r)
+	if err == nil && f.lost {
+		f.page, f.want, f.lost = query.NewPage[Row](q), 0, false
+		err = f.run(r)
+	}
+	if err != nil {
 		return nil, err
 	}
 	rows := f.page.Records()
@@ -107,6 +117,27 @@ type finder struct {
 	q    query.Query
 	page *query.Page[Row]
 	read members
+	// want is how many records the page needs. With zero, every candidate is read.
+	want int
+	// lost says that a walk gave up.
+	lost bool
+}
+
+// patience is how many records a walk reads in vain before it gives up. Reading
+// all of them, in the order in which they lie, is then cheaper than going on.
+const patience = 20_000
+
+// walk scans a part of a selection in order.
+func (f *finder) walk(selection Selection, w Walk, visit Visit) error {
+	if f.lost {
+		return nil
+	}
+	read := 0
+	return selection.Scan(w, func(row Row) bool {
+		read++
+		f.lost = f.want > 0 && read-f.want > patience
+		return !f.lost && visit(row)
+	})
 }
 
 func (f *finder) offer(row Row) bool {
@@ -133,19 +164,11 @@ func (f *finder) run(r Reader) error {
 	return nil
 }
 
-// want is how many records the page needs, or zero for all.
-func (f *finder) want() int {
-	if f.q.Limit == 0 {
-		return 0
-	}
-	return f.q.Offset + f.q.Limit
-}
-
 func (f *finder) deleted(r Reader, t Itemtype) error {
 	if !f.q.Deleted {
 		return nil
 	}
-	selection, err := r.Select(t, Cond{}, f.want(), false)
+	selection, err := r.Select(t, Cond{}, f.want, false)
 	if err != nil {
 		return err
 	}
@@ -155,8 +178,11 @@ func (f *finder) deleted(r Reader, t Itemtype) error {
 }
 
 func (f *finder) live(r Reader, t Itemtype) error {
+	if done, err := containing(r, t, f.q.Where, f.offer); done || err != nil {
+		return err
+	}
 	var sorted *Field
-	want := f.want()
+	want := f.want
 	if want > 0 && len(f.q.Sort) > 0 && f.q.Sort[0].Field != query.ID {
 		if sorted = t.Layout.find(f.q.Sort[0].Field, Sort, Filter); sorted == nil {
 			want = 0
@@ -167,17 +193,18 @@ func (f *finder) live(r Reader, t Itemtype) error {
 	switch {
 	case err != nil:
 		return err
-	case selection.Few():
+	case selection.Few() || want == 0:
 		return selection.Scan(Walk{}, f.offer)
 	case sorted != nil:
 		return (&sorter{f, selection, *sorted, f.q.Sort[0].Descending}).run()
 	}
-	return selection.Scan(f.byID())
+	w, visit := f.byID()
+	return f.walk(selection, w, visit)
 }
 
 // byID reads in the order of the ids, and stops early if that is the query's order.
 func (f *finder) byID() (Walk, Visit) {
-	if len(f.q.Sort) > 0 && f.q.Sort[0].Field != query.ID {
+	if f.want == 0 || len(f.q.Sort) > 0 && f.q.Sort[0].Field != query.ID {
 		return Walk{}, f.offer
 	}
 	w := Walk{Descending: len(f.q.Sort) > 0 && f.q.Sort[0].Descending}
@@ -193,101 +220,3 @@ func (f *finder) byID() (Walk, Visit) {
 		return (last == nil || f.q.Order([]any{row.ID}, last) < 0) && f.offer(row)
 	}
 }
-
-// A sorter walks the index of the first sort key. Records that share a key, a
-// tie, come in the order of their ids, which is right for one direction only.
-// So the ties at both ends of the page are read on their own.
-type sorter struct {
-	*finder
-	selection  Selection
-	field      Field
-	descending bool
-}
-
-func (s *sorter) run() error {
-	span := valueKeys
-	if len(s.q.After) > 0 {
-		k := key(s.q.After[0])
-		var w Walk
-		if s.byIDWithin(k) {
-			w.Above, _ = s.q.After[1].(string)
-		}
-		if err := s.tie(k, w); err != nil || k == Absent {
-			return err
-		}
-		if s.descending {
-			span.To = k
-		} else {
-			span.From = Only(k).To
-		}
-	}
-	var rest Walk
-	var restKey string
-	err := s.selection.Scan(Walk{Field: s.field.ID, Span: span, Descending: s.descending}, func(row Row) bool {
-		fields, k, ok := s.place(row, span)
-		if !ok {
-			return true
-		}
-		if s.beyond(k) {
-			return false
-		}
-		s.page.Offer(fields, row)
-		if last := s.page.Last(); s.descending && last != nil && key(last[0]) == k {
-			rest, restKey = Walk{Below: row.ID}, k
-		}
-		return restKey == "" && !s.closed(k, row.ID, !s.descending)
-	})
-	switch {
-	case err != nil:
-		return err
-	case restKey != "":
-		return s.tie(restKey, rest)
-	}
-	return s.tie(Absent, Walk{})
-}
-
-// tie reads the records whose sort key is k.
-func (s *sorter) tie(k string, w Walk) error {
-	needsValue := func(e query.Expr) bool {
-		return e.Op > query.Not && e.Op != query.Exists && e.Field == s.field.Query()
-	}
-	if s.beyond(k) || k == Absent && slices.ContainsFunc(conjuncts(s.q.Where), needsValue) {
-		return nil
-	}
-	if k != Absent || s.field.Role == Sort {
-		w.Field, w.Span = s.field.ID, Only(k)
-	}
-	return s.selection.Scan(w, func(row Row) bool {
-		if fields, _, ok := s.place(row, Only(k)); ok {
-			s.page.Offer(fields, row)
-		}
-		return !s.closed(k, row.ID, true)
-	})
-}
-
-// place decodes a row and finds its sort key. A record with several values is
-// met under each, and counts only under the one that it sorts by.
-func (s *sorter) place(row Row, span Span) (fields map[string]any, k string, ok bool) {
-	fields = decode(row.JSON, s.read)
-	k = key(s.field.Query().SortValue(fields, s.descending))
-	return fields, k, span.has(k) && (row.Key == "" || row.Key == k)
-}
-
-// beyond reports whether the page is full of records that precede the key k.
-func (s *sorter) beyond(k string) bool {
-	last := s.page.Last()
-	if last == nil || last[0] == nil {
-		return false
-	}
-	edge := key(last[0])
-	return k == Absent || k != edge && (k < edge) == s.descending
-}
-
-// closed reports whether no record of the tie k that follows id can get on the page.
-func (s *sorter) closed(k, id string, ascendingIDs bool) bool {
-	last := s.page.Last()
-	return ascendingIDs && last != nil && s.byIDWithin(k) && key(last[0]) == k && query.Compare(id, last[1]) >= 0
-}
-
-// byIDWithin reports whether the query orders the tie k by id alone.
-func (s *sorter) byIDWithin(k string) bool { return len(s.q.Sort) == 1 && whole(k) }

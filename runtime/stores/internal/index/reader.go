@@ -19,6 +19,11 @@ type Reader interface {
 	Count(t Itemtype, c Cond) (int, error)
 	// Terms visits the terms that begin with one of the prefixes.
 	Terms(prefixes []string, visit func(term string)) error
+	// TermsContaining returns up to limit terms that have the prefix and the part,
+	// which is letters or digits.
+	TermsContaining(prefix, part string, limit int) ([]string, error)
+	// CountMatching counts, up to limit, the records that have the tokens.
+	CountMatching(tokens Tokens, limit int) (int, error)
 	// Matching visits the records that have the tokens, oldest first.
 	Matching(tokens Tokens, visit Visit) error
 }

@@ -16,6 +16,9 @@ func wordToken(field int64, word string) string { return token(field, "w", word)
 
 func lengthToken(field int64, words int) string { return token(field, "n", strconv.Itoa(words)) }
 
+// cutToken marks a field in which a word may have lost its end.
+func cutToken(field int64) string { return token(field, "c", "") }
+
 func tagToken(field int64, v any) string {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(query.Key(v)))
@@ -31,6 +34,9 @@ func (l Layout) Tokens(fields map[string]any) []string {
 			words := f.Query().Words(fields)
 			for _, word := range words {
 				tokens = append(tokens, wordToken(f.ID, word))
+				if len(word) >= query.LongestWord {
+					tokens = append(tokens, cutToken(f.ID))
+				}
 			}
 			if len(words) > 0 && len(words) <= query.MaxWords {
 				tokens = append(tokens, lengthToken(f.ID, len(words)))
@@ -45,6 +51,9 @@ func (l Layout) Tokens(fields map[string]any) []string {
 	return slices.Compact(tokens)
 }
 
+// wordTerms begins the terms that hold a word itself.
+const wordTerms = "= "
+
 // Terms returns a token's entries in the vocabulary. The first holds the word
 // itself. One typo leaves one half of a word intact, so the others file it under
 // its length and each half.
@@ -55,10 +64,10 @@ func Terms(token string) []string {
 	}
 	entry := word + " " + field
 	if !query.Fuzzy(word) {
-		return []string{"= " + entry}
+		return []string{wordTerms + entry}
 	}
 	letters := []rune(word)
-	return []string{"= " + entry, head(letters, len(letters)) + entry, tail(letters, len(letters)) + entry}
+	return []string{wordTerms + entry, head(letters, len(letters)) + entry, tail(letters, len(letters)) + entry}
 }
 
 // head and tail return the prefixes of the terms of words of n letters that begin
@@ -69,7 +78,7 @@ func tail(letters []rune, n int) string {
 	return strconv.Itoa(n) + ">" + string(letters[len(letters)-(n-n/2):]) + " "
 }
 
-func exactPrefix(word string) string { return "= " + word + " " }
+func exactPrefix(word string) string { return wordTerms + word + " " }
 
 // likePrefixes returns prefixes of the terms of every word that has a Likeness to
 // the typed one.
@@ -79,9 +88,9 @@ func likePrefixes(typed string) []string {
 	}
 	letters := []rune(typed)
 	n := len(letters)
-	prefixes := []string{"= " + typed}
+	prefixes := []string{wordTerms + typed}
 	if n >= query.LongWord {
-		prefixes[0] = "= " + string(letters[:query.Stem])
+		prefixes[0] = wordTerms + string(letters[:query.Stem])
 	}
 	for stored := max(n-1, query.ShortestFuzzy); stored <= n+1; stored++ {
 		prefixes = append(prefixes, head(letters, stored), tail(letters, stored))
