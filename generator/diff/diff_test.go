@@ -247,3 +247,22 @@ func TestACommentFitsAndNotifiesNobody(t *testing.T) {
 		t.Errorf("%d bytes: %.500s", len(comment), comment)
 	}
 }
+
+func TestAWitnessReachesTheEndOfALongChain(t *testing.T) {
+	const length = 300
+	chain := func(last schema.Types) *spec.Server {
+		defs := schema.Defs{fmt.Sprint("D", length): {Type: last}}
+		for i := range length {
+			defs[fmt.Sprint("D", i)] = member("next", &schema.Schema{Ref: fmt.Sprint("D", i+1)})
+		}
+		return serving(&schema.Schema{Ref: "D0"}, new(schema.Schema), defs)
+	}
+	before, after := chain(schema.Number), chain(schema.Integer)
+
+	report := compared(t, before, after, Options{})
+
+	if len(report.Changes) != 1 {
+		t.Fatalf("got %s", report.Summary())
+	}
+	requireProof(t, report.Changes[0], before, after)
+}

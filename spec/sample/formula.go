@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"math/big"
+	"reflect"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -75,7 +76,14 @@ type formulas struct {
 	compiled      map[*schema.Schema]term
 	patterns      map[string]*pattern
 	always, never term
-	following     int
+	// met remembers, for one search, which values meet which definitions.
+	met map[meeting]bool
+}
+
+// A meeting knows a list or an object by its address: neither changes once built.
+type meeting struct {
+	*node
+	value any
 }
 
 func newFormulas(defs schema.Lookup) *formulas {
@@ -228,10 +236,15 @@ func (f *formulas) meets(n *node, value any) bool {
 	case opAll:
 		return f.holdAll(n.parts, value)
 	case opRef:
-		const loop = 1000
-		f.following++
-		defer func() { f.following-- }()
-		return f.following < loop && f.holds(f.compile(f.defs(n.text)), value)
+		key := meeting{n, value}
+		if types.Has(schema.Object | schema.Array) {
+			key.value = reflect.ValueOf(value).UnsafePointer()
+		}
+		if _, ok := f.met[key]; !ok {
+			f.met[key] = false // for a definition that is its own part
+			f.met[key] = f.holds(f.compile(f.defs(n.text)), value)
+		}
+		return f.met[key]
 	case opType:
 		return n.types.Has(types)
 	case opAmong:
