@@ -40,7 +40,7 @@ func (w *walker) compare(p *place) {
 		p.differs(difference{rule: typeChanged, message: typeMessage(was, is), facets: p.pair})
 		return
 	}
-	if isUnion(p.pair[old]) != isUnion(p.pair[next]) && !(hasUnion(p.pair[old]) && hasUnion(p.pair[next])) {
+	if isUnion(p.pair[old]) != isUnion(p.pair[next]) && hasUnion(p.pair[old]) != hasUnion(p.pair[next]) {
 		p = p.child("", p.each(asUnion), nil)
 	}
 	annotate(p)

@@ -20,10 +20,11 @@ func TestTextStaysText(t *testing.T) {
 	parser := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(rendering.WithUnsafe()))
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 3000 {
-		var text string
+		var b strings.Builder
 		for range 1 + random.IntN(6) {
-			text += pieces[random.IntN(len(pieces))]
+			b.WriteString(pieces[random.IntN(len(pieces))])
 		}
+		text := b.String()
 		line := strings.Join(strings.Fields(text), " ")
 		if line == "" {
 			continue

@@ -231,10 +231,11 @@ func TestListedPatternsAreValidJavaScript(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var kept []string
 	for range 20_000 {
-		var pattern string
+		var b strings.Builder
 		for range 1 + random.IntN(6) {
-			pattern += pieces[random.IntN(len(pieces))]
+			b.WriteString(pieces[random.IntN(len(pieces))])
 		}
+		pattern := b.String()
 		if _, err := regexp.Compile(pattern); err != nil {
 			continue
 		}

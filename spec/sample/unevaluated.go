@@ -82,7 +82,7 @@ func (f *formulas) unevaluatedMembers(evaluators []evaluator, value term) []term
 	}
 	var rules []term
 	for _, name := range jsonvalue.Keys(declared) {
-		options := append(declared[name], f.member(name, value))
+		options := append([]term{f.member(name, value)}, declared[name]...)
 		for _, names := range reaches {
 			if f.holds(names, name) {
 				options = append(options, wide[names]...)
