@@ -37,7 +37,9 @@ func Load(cfg *config.Config, diags *spec.Diagnostics) *spec.Server {
 	}
 	l.mendRoots()
 	l.openObjects(adjusted)
-	closing.Server(server, diags)
+	if !closing.Server(server, diags) {
+		return server
+	}
 	l.mendKeys()
 	l.checkPrompts()
 	nameDefs(server)

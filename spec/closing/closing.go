@@ -32,11 +32,12 @@ var errTooComplex = errors.New("merging its allOf parts and branches does not en
 // Server closes the tools, the prompts and the resources' records, in place,
 // and keeps only the definitions that those reach. A tool's input and a
 // prompt's arguments come out as plain objects, with every property at the top.
-func Server(s *spec.Server, diags *spec.Diagnostics) {
+// It returns whether it succeeded; if not, the server is unfit for use.
+func Server(s *spec.Server, diags *spec.Diagnostics) bool {
 	if !Check(s, diags) {
-		return
+		return false
 	}
-	c := newCloser(s.Defs)
+	c, before := newCloser(s.Defs), len(*diags)
 	finish := func(pos spec.Pos, what string) {
 		if err := c.finish(); err != nil {
 			diags.Errorf(pos, "SCHEMA_TOO_COMPLEX", "a schema of %s cannot be closed: %v; simplify it", what, err)
@@ -63,6 +64,7 @@ func Server(s *spec.Server, diags *spec.Diagnostics) {
 		}
 	}
 	s.Defs = c.closed
+	return len(*diags) == before
 }
 
 type closer struct {
@@ -151,11 +153,12 @@ func (c *closer) close(s *schema.Schema, others []claim) *schema.Schema {
 		return s
 	}
 	others = c.gather(others)
-	if s.Ref == "" && s.AllOf == nil {
+	if s.Ref != "" || s.AllOf != nil {
+		if kept := c.keepReference(s, others); kept != nil {
+			return kept
+		}
+	} else if s.AnyOf == nil && s.OneOf == nil && s.Then == nil && s.Else == nil && s.DependentSchemas == nil {
 		return c.place(s, others, false)
-	}
-	if kept := c.keepReference(s, others); kept != nil {
-		return kept
 	}
 	return c.inline(s, others)
 }
@@ -182,8 +185,8 @@ func (c *closer) keepReference(s *schema.Schema, others []claim) *schema.Schema 
 	return nil
 }
 
-// inline merges s with what it refers to. Where that meets the same merge
-// again, the result becomes a definition of its own.
+// inline closes a place that takes properties from what it refers to. Where
+// that leads to the same place again, the result becomes a definition of its own.
 func (c *closer) inline(s *schema.Schema, others []claim) *schema.Schema {
 	id := []byte(text(s))
 	for _, other := range others {
@@ -192,7 +195,7 @@ func (c *closer) inline(s *schema.Schema, others []claim) *schema.Schema {
 	place := string(id)
 	if key, again := c.merging[place]; again {
 		if key == "" {
-			key = strconv.Itoa(len(c.closed)) + "#" + firstReference(s) + " extended"
+			key = strconv.Itoa(len(c.closed)) + "#" + firstReference(s) + " part"
 			c.merging[place], c.closed[key] = key, new(schema.Schema)
 		}
 		return &schema.Schema{Ref: key}

@@ -96,6 +96,10 @@ func TestClosing(t *testing.T) {
 		"a definition that extends itself": {
 			`$ref: "#/$defs/Node"`, `[{child: {depth: 1, child: {name: x, depth: 2, child: {depth: 3}}}}]`, `[{depth: 1}, {child: {child: {child: {z: 1}}}}]`, "",
 		},
+		"an overlapping union that holds itself": {
+			`properties: {next: {oneOf: [{$ref: "#"}, {required: [leaf], properties: {leaf: {}}}]}}`,
+			`[{next: {next: {next: {}}}}]`, `[{next: {next: {next: {z: 1}}}}, {next: {next: {leaf: 1}}}]`, "",
+		},
 		"marks survive a merge": {
 			`allOf: [{x-reads: task, properties: {a: {}}}, {properties: {b: {}}}]`, `[{a: 1, b: 1}]`, `[{z: 1}]`, `{"x-reads":"task","properties"`,
 		},

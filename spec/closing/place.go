@@ -77,7 +77,7 @@ func (c *closer) lifted(name string, claims []claim) *schema.Schema {
 		if s == nil || s.Never {
 			continue
 		}
-		if cl.test || s.Admits(c.source.Get) == schema.Any && !structured(c.flatten(s)) {
+		if cl.test || s.Admits(c.source.Get) == schema.Any && c.gather([]claim{{Schema: s}}) == nil {
 			return &schema.Schema{Description: s.Description}
 		}
 		bare := s.Copy()

@@ -71,7 +71,7 @@ func (c chooser) value(depth int) any {
 }
 
 func TestClosingNeverAdmitsMore(t *testing.T) {
-	admitted, narrowed, refused := 0, 0, 0
+	admitted, narrowed := 0, 0
 	for seed := range uint64(1000) {
 		c := chooser{rand.New(rand.NewPCG(seed, 0))}
 		defs := schema.Defs{"P": c.schema(2, nil), "Q": c.schema(2, []string{"P"})}
@@ -82,10 +82,7 @@ func TestClosingNeverAdmitsMore(t *testing.T) {
 		closing.Server(server, &diags)
 
 		if len(diags) > 0 {
-			if refused++; refused > 5 {
-				t.Fatalf("seed %d: too many schemas are refused: %v", seed, diags)
-			}
-			continue
+			t.Fatalf("seed %d: %v", seed, diags)
 		}
 		before, input, output := compile(t, s, defs), compile(t, server.Tools[0].Input, server.Defs), compile(t, server.Tools[0].Output, server.Defs)
 		for range 100 {
