@@ -25,13 +25,13 @@ var verbs = func() map[string]action {
 	all := map[string]action{}
 	for a, words := range map[action]string{
 		lists: "list browse enumerate which",
-		gets:  "retrieve read inspect describe download",
+		gets:  "retrieve read inspect describe download details",
 		reads: "get fetch show see view look find search check display tell query count what who when where how is are does",
 		creates: "create add make new register insert post define generate open start begin send submit upload write " +
 			"allocate reserve invite schedule provision request place store issue launch trigger buy purchase",
 		creates | updates:           "set save put assign attach upsert",
 		updates:                     "update edit change modify rename patch replace adjust alter move enable disable",
-		deletes:                     "delete remove destroy erase drop kill revoke discard kick release uninstall unassign detach",
+		deletes:                     "delete remove destroy erase drop kill revoke discard kick release uninstall unassign detach rid",
 		deletes | updates | creates: "cancel stop close clear end",
 	} {
 		for word := range strings.FieldsSeq(words) {
@@ -77,8 +77,6 @@ func actionOf(tool *spec.Tool, name, summary string) action {
 // fit scales the score of a tool that does done, for a task that wants this action.
 func (wanted action) fit(done action) float64 {
 	switch {
-	case wanted == 0 && done&(reads|deletes) == done:
-		return 0.8 // a verb that is not known is most likely some change
 	case wanted == 0, wanted&done != 0:
 		return 1
 	case wanted&reads != 0 && done&reads != 0:

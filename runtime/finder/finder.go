@@ -94,7 +94,7 @@ func (x *Index) rarity(term string) float64 {
 
 // Search returns up to limit of the allowed tools, best first.
 func (x *Index) Search(query string, limit int, allowed func(*spec.Tool) bool) []*spec.Tool {
-	task := parse(query)
+	task := parse(query, func(term string) bool { return x.postings[term] != nil })
 	scores, best := make([]float64, len(x.entries)), make([]float64, len(x.entries))
 	named := map[string]float64{}
 	for _, word := range task.words {
@@ -123,12 +123,30 @@ func (x *Index) Search(query string, limit int, allowed func(*spec.Tool) bool) [
 			ranked = append(ranked, i)
 		}
 	}
-	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	var found []*spec.Tool
+	return x.best(ranked, scores, limit, allowed)
+}
+
+// best picks the results. A tool that does to a subject what a better one does
+// counts for less, so that variants do not crowd out other readings of the task.
+func (x *Index) best(ranked []int, scores []float64, limit int, allowed func(*spec.Tool) bool) []*spec.Tool {
+	const pool, repeated = 4, 0.8
+	byScore := func(a, b int) int { return cmp.Compare(scores[b], scores[a]) }
+	slices.SortStableFunc(ranked, byScore)
+	var picked []int
 	for _, i := range ranked {
-		if tool := x.entries[i].tool; len(found) < limit && allowed(tool) {
-			found = append(found, tool)
+		if len(picked) < pool*limit && allowed(x.entries[i].tool) {
+			for _, better := range picked {
+				if a, b := x.entries[i], x.entries[better]; a.action == b.action && a.head != nil && slices.Equal(a.head, b.head) {
+					scores[i] *= repeated
+				}
+			}
+			picked = append(picked, i)
 		}
+	}
+	slices.SortStableFunc(picked, byScore)
+	found := make([]*spec.Tool, min(limit, len(picked)))
+	for i := range found {
+		found[i] = x.entries[picked[i]].tool
 	}
 	return found
 }

@@ -28,6 +28,9 @@ func corpusIndex(t testing.TB, file string) *Index {
 // found returns how many of a file's tasks have a right tool in the first five.
 func found(t *testing.T, file string) (hits, tasks int) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("the corpus is large")
+	}
 	text, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
@@ -55,5 +58,42 @@ func found(t *testing.T, file string) (hits, tasks int) {
 func TestPlainTasksFindTheirToolInTheFirstFive(t *testing.T) {
 	if hits, tasks := found(t, "testdata/tasks.txt"); tasks != 100 || hits < 90 {
 		t.Errorf("found %d of %d, want 90 of 100", hits, tasks)
+	}
+}
+
+func TestFurtherTasksFindTheirTool(t *testing.T) {
+	if hits, tasks := found(t, "testdata/more.txt"); hits*100 < tasks*90 {
+		t.Errorf("found %d of %d, want 90%%", hits, tasks)
+	}
+}
+
+func TestTasksThatTheRankingWasNotBuiltFrom(t *testing.T) {
+	if hits, tasks := found(t, "testdata/later.txt"); hits*100 < tasks*80 {
+		t.Errorf("found %d of %d, want 80%%", hits, tasks)
+	}
+}
+
+func TestTheVerbPicksAmongToolsOnOneSubject(t *testing.T) {
+	var tools []*spec.Tool
+	for name, effect := range map[string]spec.Effect{
+		"list_invoices": spec.Read, "create_invoice": spec.Write, "update_invoice": spec.Write,
+		"delete_invoice": spec.Destructive, "create_invoice_line": spec.Write, "rollback_release": spec.Write,
+	} {
+		tools = append(tools, &spec.Tool{Name: name, Effect: effect})
+	}
+	index := New(tools)
+
+	for query, want := range map[string]string{
+		"Which invoices are overdue?": "list_invoices", "please make an invoice": "create_invoice", "edit the invoice": "update_invoice",
+		"erase an invoice": "delete_invoice", "add a line to an invoice": "create_invoice_line", "roll it back": "rollback_release",
+		"delete_invoice": "delete_invoice", "weather": "", "": "", "日本語 ...": "",
+	} {
+		got := ""
+		for _, tool := range index.Search(query, 1, anyTool) {
+			got += tool.Name
+		}
+		if got != want {
+			t.Errorf("%q found %q, want %q", query, got, want)
+		}
 	}
 }

@@ -88,11 +88,14 @@ type task struct {
 	words  [][]sense
 }
 
-// mostWords bounds the work of one search.
-const mostWords = 48
+// mostWords and longestWord bound the work of one search.
+const mostWords, longestWord = 48, 32
 
-func parse(query string) task {
-	const synonym, verb = 0.7, 0.5
+const shortestPart = 4
+
+// parse reads a query. known reports whether any tool holds a term.
+func parse(query string, known func(term string) bool) task {
+	const synonym, verb, plain = 0.7, 0.5, 0.2
 	var t task
 	all := words(query)
 	all = all[:min(len(all), mostWords)]
@@ -100,19 +103,33 @@ func parse(query string) task {
 	for i, word := range all {
 		weight := 1.0
 		// The verb comes first, unless "please" or "I want to" does.
-		if len(t.words) == 0 && t.action == 0 && verbs[word] != 0 {
+		if t.action == 0 && (len(t.words) == 0 && verbs[word] != 0 || word == "new") || word == "rid" {
 			t.action, weight = verbs[word], verb
+		}
+		// To add to a thing, or remove from it, may be to change it.
+		if word == "to" && t.action == creates || word == "from" && t.action == deletes {
+			t.action |= updates
+		}
+		if slices.Contains(plainVerbs, word) {
+			weight = plain
 		}
 		term := stem(word)
 		if seen[term] || english.IsStopWord(word) && word != "me" && word != "all" || slices.Contains(fillers, word) {
 			continue
 		}
 		if seen[term] = true; word == "all" {
-			weight = verb
+			weight = plain
 		}
 		senses := []sense{{term, weight}}
 		for _, other := range synonyms[term] {
 			senses = append(senses, sense{other, weight * synonym})
+		}
+		// A word that no tool holds may end in one that some do, as "subfolder" does.
+		for start := 2; start <= len(word)-shortestPart && len(word) <= longestWord && !known(term); start++ {
+			if part := stem(word[start:]); known(part) {
+				senses = append(senses, sense{part, weight * synonym})
+				break
+			}
 		}
 		// One writes "config map" where another writes "configmap".
 		if i+1 < len(all) {
