@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -30,19 +29,25 @@ import (
 	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
-// eachDescription runs a test for each real description.
-func eachDescription(t *testing.T, test func(t *testing.T, file string)) {
+// descriptions returns the files of the real descriptions.
+func descriptions(t *testing.T) []string {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("the corpus is large")
 	}
-	dir := testenv.Corpus(t, "openapi")
-	entries, err := os.ReadDir(dir)
-	if err != nil || len(entries) == 0 {
-		t.Fatalf("%s holds no description: %v", dir, err)
+	files, err := filepath.Glob(testenv.Corpus(t, "openapi", "*"))
+	if len(files) == 0 {
+		t.Fatalf("the corpus holds no description: %v", err)
 	}
-	for _, entry := range entries {
-		t.Run(entry.Name(), func(t *testing.T) { test(t, filepath.Join(dir, entry.Name())) })
+	return files
+}
+
+func each(t *testing.T, files []string, test func(t *testing.T, file string)) {
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			test(t, file)
+		})
 	}
 }
 
@@ -57,7 +62,7 @@ var exceptions = []struct{ complaint, cause string }{
 }
 
 func TestEveryOperationSendsARequestThatItsDescriptionAdmits(t *testing.T) {
-	eachDescription(t, func(t *testing.T, file string) {
+	each(t, descriptions(t), func(t *testing.T, file string) {
 		model, judge := load(t, file, ""), newJudge(t, file)
 		api := newAPI(t, empty)
 		client := connect(t, servertest.Config(t, model), upstream.API{URL: api.URL}).User("ada", spec.Admin)
@@ -172,7 +177,7 @@ func (j judge) check(t *testing.T, tool *spec.Tool, r seen) error {
 }
 
 func TestEveryValidReplyIsPassedOnWhole(t *testing.T) {
-	eachDescription(t, func(t *testing.T, file string) {
+	each(t, descriptions(t), func(t *testing.T, file string) {
 		model := load(t, file, "")
 		var body string
 		api := newAPI(t, func(w http.ResponseWriter, r *http.Request) { answer(http.StatusOK, body)(w, r) })

@@ -133,13 +133,13 @@ func succeed(t testing.TB, c *servertest.Client, tool string, arguments any) ser
 	return result
 }
 
-func fail(t *testing.T, c *servertest.Client, tool string, arguments any, code runtime.Code) *runtime.Error {
+func fail(t *testing.T, c *servertest.Client, tool string, arguments any, code runtime.Code) runtime.Error {
 	t.Helper()
 	result := c.Call(tool, arguments)
 	if result.Code() != code {
 		t.Fatalf("%s gave %v, want %s", tool, result.Texts, code)
 	}
-	return result.Err
+	return *result.Err
 }
 
 func encode(v any) string {

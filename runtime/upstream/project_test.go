@@ -12,11 +12,11 @@ import (
 	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
-func run(t *testing.T, dir, program string, args ...string) string {
+func run(t *testing.T, dir, program string, args ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Dir = dir
-	return testenv.Output(t, cmd)
+	testenv.Output(t, cmd)
 }
 
 // initProject runs "joinery init" on a description, and returns the project's folder.
@@ -39,11 +39,9 @@ func countOperations(file string) (n int) {
 }
 
 func TestEveryDescriptionBecomesAServerThatHostsCanList(t *testing.T) {
-	var joinery string
-	if !testing.Short() && os.Getenv("JOINERY_CORPUS") != "" {
-		joinery = testenv.Build(t, "cmd/joinery")
-	}
-	eachDescription(t, func(t *testing.T, file string) {
+	files := descriptions(t)
+	joinery := testenv.Build(t, "cmd/joinery")
+	each(t, files, func(t *testing.T, file string) {
 		dir := initProject(t, joinery, file)
 
 		run(t, dir, joinery, "check")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"maps"
 	"mime"
 	"net/http"
@@ -63,8 +64,10 @@ func (c *call) result(r *reply) (map[string]any, error) {
 		result["items"] = []any{}
 	case shape == spec.ShapeValue && isJSON:
 		result["value"] = value
+	case !empty && c.reads() && isGarbled(body):
+		return nil, runtime.Errorf(runtime.UpstreamError, "the API answered %d, but not in JSON: %s", r.status, clip(c.redactText(text(body["text"]))))
 	case !empty:
-		c.caller.Warn("the API's reply is not what its description says, so it follows as text")
+		c.caller.Warn("the API's reply is not what its description says, so it is not in the structured result")
 		c.attach(&mcp.TextContent{Text: cmp.Or(text(body["text"]), text(value), jsonText(body))})
 	}
 	if shape != spec.ShapeObject {
@@ -76,6 +79,13 @@ func (c *call) result(r *reply) (map[string]any, error) {
 		c.attach(&mcp.ImageContent{Data: r.body, MIMEType: mediaType})
 	}
 	return result, nil
+}
+
+// isGarbled reports whether a body is a web page, such as a proxy's sign-in
+// form, or JSON that breaks off. A stream of JSON values is neither.
+func isGarbled(body map[string]any) bool {
+	mediaType := text(body["mediaType"])
+	return mediaType == "text/html" || isJSON(mediaType) && json.NewDecoder(strings.NewReader(text(body["text"]))).Decode(new(json.RawMessage)) != nil
 }
 
 var shownImages = []string{"image/gif", "image/jpeg", "image/png", "image/webp"}

@@ -87,6 +87,14 @@ func TestAWriteSucceedsWhateverItsReply(t *testing.T) {
 	}
 }
 
+func TestAReadThatGetsNoJSONFails(t *testing.T) {
+	for body, mediaType := range map[string]string{"<p>Sign in": "text/html", `{"id":`: "application/json"} {
+		client, _ := serve(t, pets, answer(200, body, "Content-Type", mediaType))
+
+		contains(t, fail(t, client, "get", `{}`, runtime.UpstreamError).Message, body)
+	}
+}
+
 func TestALinkHeaderGivesTheNextPagesArguments(t *testing.T) {
 	const link = `</pets?page=1&limit=2>; rel="prev", </pets?limit=2&page=3>; rel="next"`
 	client, _ := serve(t, pets, answer(200, `[]`, "Link", link, "X-Total-Count", "9"))

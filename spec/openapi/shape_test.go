@@ -120,13 +120,13 @@ func TestAUnionIsNeverARoot(t *testing.T) {
 }
 
 func TestMergingDoesNotMultiply(t *testing.T) {
-	schemas := `A: {$ref: L0}, L40: {type: object}`
+	schemas := []string{`A: {$ref: L0}, L40: {type: object}`}
 	for i := range 40 {
 		part := fmt.Sprintf("{allOf: [{$ref: L%d}, {required: [a]}]}", i+1)
-		schemas += fmt.Sprintf(", L%d: {properties: {a: %s, b: %[2]s}}", i, part)
+		schemas = append(schemas, fmt.Sprintf("L%d: {properties: {a: %s, b: %[2]s}}", i, part))
 	}
 
-	r := read(t, openapi.Options{}, echo("3.0.0", schemas))
+	r := read(t, openapi.Options{}, echo("3.0.0", strings.Join(schemas, ", ")))
 
 	if size := len(encode(r.Defs)); size > 200_000 {
 		t.Errorf("the definitions have %d bytes", size)
