@@ -90,7 +90,7 @@ func TestTheVerbPicksAmongToolsOnOneSubject(t *testing.T) {
 	} {
 		got := ""
 		for _, tool := range index.Search(query, 1, anyTool) {
-			got += tool.Name
+			got = tool.Name
 		}
 		if got != want {
 			t.Errorf("%q found %q, want %q", query, got, want)

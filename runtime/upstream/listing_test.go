@@ -3,6 +3,10 @@ package upstream_test
 import (
 	"errors"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"strings"
 	"testing"
 
@@ -129,4 +133,25 @@ func TestEachSourceMayHaveItsOwnUpstreamAndCredentials(t *testing.T) {
 	succeed(t, client, "get_b", `{}`)
 
 	equal(t, credentialsOf(plain.only(t))+credentialsOf(billing.only(t)), "plain|||billing|||")
+}
+
+func TestAnEnumConstantAndATypeGetTheirOwnGoNames(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "api.yaml", `openapi: 3.0.0
+paths: {/: {get: {parameters: [{name: a, in: query, schema: {$ref: "#/Pet"}}, {name: b, in: query, schema: {$ref: "#/PetStatus"}}]}}}
+Pet: {enum: [status, Status]}
+PetStatus: {enum: [sold]}`)
+	var diags spec.Diagnostics
+	cfg := config.Load(write(t, dir, "joinery.yaml", `{version: 1, name: api, sources: [{openapi: {file: api.yaml}}]}`), &diags)
+
+	code := generator.Render(cfg, generator.Load(cfg, &diags), &diags)["types_gen.go"]
+
+	files := token.NewFileSet()
+	file, err := parser.ParseFile(files, "types_gen.go", code, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checker := types.Config{Error: func(err error) { lacks(t, err.Error(), "redeclared") }}
+	_, _ = checker.Check("api", files, []*ast.File{file}, nil) // without an importer, other errors are expected
+	contains(t, string(code), `= "status"`, `= "Status"`, `= "sold"`)
 }
