@@ -15,6 +15,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/runtime/stores/transfer"
+	"github.com/joinery-mcp/joinery/spec/progress"
 )
 
 // Demo is a Part that loads records, as "import" reads them, for "serve --demo".
@@ -37,7 +38,8 @@ func (a *App) importCommand() *cobra.Command {
 		Short: "Load records into the store",
 		Long: "Load records into the store, as they are. A FILE is a JSON array, JSON Lines, or what \"export --all\" wrote;\n" +
 			"\"-\" is standard input. If any of the input is bad, nothing is loaded.",
-		Args: cobra.MinimumNArgs(1),
+		Example: fmt.Sprintf("  %[1]s import records.jsonl\n  %[1]s import --replace _datasets/*.json", a.Info.Name),
+		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			inputs := make([]transfer.Input, len(paths))
 			for i, path := range paths {
@@ -46,8 +48,10 @@ func (a *App) importCommand() *cobra.Command {
 					return err
 				}
 			}
+			meter := progress.Start(cmd.ErrOrStderr(), "importing")
+			options.Progress = meter.Add
 			counts, err := a.load(cmd.Context(), inputs, options)
-			if err == nil {
+			if meter.Stop(); err == nil {
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "imported %s\n", counts)
 			}
 			return err
@@ -123,10 +127,12 @@ func (a *App) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			meter := progress.Start(cmd.ErrOrStderr(), "exporting")
+			defer meter.Stop()
 			if all {
-				return transfer.ExportAll(cmd.Context(), db, cmd.OutOrStdout())
+				return transfer.ExportAll(cmd.Context(), db, meter.Lines(cmd.OutOrStdout()))
 			}
-			return transfer.Export(cmd.Context(), db, cmd.OutOrStdout())
+			return transfer.Export(cmd.Context(), db, meter.Lines(cmd.OutOrStdout()))
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "add history, tokens, grants and the audit trail, to move or back up a server")

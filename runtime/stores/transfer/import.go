@@ -17,6 +17,8 @@ type Options struct {
 	Itemtype string
 	// Known lists the itemtypes that a file's name may give.
 	Known []string
+	// Progress, unless nil, is told of each n items that pass a step.
+	Progress func(step string, n int)
 }
 
 const (
@@ -48,14 +50,14 @@ func Import(ctx context.Context, db stores.DB, inputs []Input, o Options) (Count
 		return Counts{}, err
 	}
 	im := importer{db: db, options: o, kinds: kinds, seen: map[identity]place{}}
-	if err := im.batches(ctx, inputs, im.check); err != nil || len(im.faults) > 0 {
+	if err := im.batches(ctx, inputs, "checking", im.check); err != nil || len(im.faults) > 0 {
 		if errors.Is(err, errEnough) {
 			err = errors.New("there may be more faults")
 		}
 		return Counts{}, errors.Join(append(im.faults, err, errors.New("nothing was imported"))...)
 	}
 	im.seen = nil
-	if err := im.batches(ctx, inputs, im.store); err != nil {
+	if err := im.batches(ctx, inputs, "storing", im.store); err != nil {
 		return im.stored, fmt.Errorf("%w\nstopped after %s; run it again with --replace", err, im.stored)
 	}
 	return im.stored, nil
@@ -91,12 +93,14 @@ type importer struct {
 }
 
 // batches gives the inputs' items to handle, a commit's worth at a time.
-func (im *importer) batches(ctx context.Context, inputs []Input, handle func(context.Context, []item) error) error {
+func (im *importer) batches(ctx context.Context, inputs []Input, step string, handle func(context.Context, []item) error) error {
 	var batch []item
 	size := 0
 	flush := func() error {
 		full := batch
-		batch, size = nil, 0
+		if batch, size = nil, 0; im.options.Progress != nil {
+			defer im.options.Progress(step, len(full))
+		}
 		return handle(ctx, full)
 	}
 	for _, in := range inputs {
