@@ -9,6 +9,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/generator/scaffold"
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/progress"
 )
 
 func init() { commands = append(commands, newInitCommand) }
@@ -49,7 +50,9 @@ func newInitCommand() *cobra.Command {
 		add("tools", "file", *tools)
 
 		var diags spec.Diagnostics
+		meter := progress.Start(cmd.ErrOrStderr(), "generating")
 		written, err := scaffold.Init(cmd.Context(), o, &diags)
+		meter.Stop()
 		if findings := r.diagnostics(diags); err != nil || findings != nil {
 			return cmp.Or(err, findings)
 		}

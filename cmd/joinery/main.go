@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/joinery-mcp/joinery/spec/release"
 )
 
 // The exit codes, beside 0.
@@ -28,6 +30,8 @@ func main() {
 		Short: "Turn schemas into MCP servers",
 		Long: "Joinery reads the sources that joinery.yaml names, and writes typed Go, closed contracts and a skill.\n\n" +
 			"Exit codes: 0 clean, 1 findings, 2 could not run.",
+		Example:       "  joinery init notes\n  cd notes && joinery dev",
+		Version:       release.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

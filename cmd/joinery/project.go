@@ -11,6 +11,7 @@ import (
 	"github.com/joinery-mcp/joinery/generator"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
+	"github.com/joinery-mcp/joinery/spec/progress"
 )
 
 // A project is the config that --config names.
@@ -35,6 +36,7 @@ func (p *project) load() (*config.Config, *spec.Server, spec.Diagnostics, error)
 	} else if err != nil {
 		return nil, nil, nil, err
 	}
+	defer progress.Start(p.cmd.ErrOrStderr(), "reading the sources").Stop()
 	var diags spec.Diagnostics
 	cfg := config.Load(p.file, &diags)
 	if cfg == nil {
@@ -53,7 +55,9 @@ func (p *project) output(use func(files generator.Files, dir string, diags *spec
 	}
 	var files generator.Files
 	if diags.Err() == nil {
+		meter := progress.Start(p.cmd.ErrOrStderr(), "rendering")
 		files = generator.Render(cfg, server, &diags)
+		meter.Stop()
 	}
 	if diags.Err() == nil {
 		if err := use(files, cfg.Path(cfg.Output), &diags); err != nil {

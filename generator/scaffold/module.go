@@ -10,16 +10,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 
 	"github.com/joinery-mcp/joinery/generator/gocode"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/names"
+	"github.com/joinery-mcp/joinery/spec/release"
 )
 
 const toolPath = gocode.Module + "/cmd/joinery"
@@ -81,10 +82,11 @@ func locate(ctx context.Context, checkout string) (location, error) {
 	if checkout != "" {
 		return location{Dir: checkout}, nil
 	}
-	version := release()
-	if version == "" {
-		_, self, _, _ := runtime.Caller(0)
-		return location{Dir: filepath.Join(self, "..", "..", "..")}, nil
+	_, self, _, _ := runtime.Caller(0)
+	built, version := filepath.Join(self, "..", "..", ".."), release.Version()
+	// The module cache names its folders by version, and -trimpath leaves no folder at all.
+	if !semver.IsValid(version) || semver.Build(version) == "+dirty" || filepath.IsAbs(built) && exists(built) && !strings.Contains(filepath.Base(built), "@") {
+		return location{Dir: built}, nil
 	}
 	download := exec.CommandContext(ctx, "go", "mod", "download", "-json", gocode.Module+"@"+version)
 	download.Dir = os.TempDir() // outside any module, whose go.sum it would change
@@ -94,19 +96,6 @@ func locate(ctx context.Context, checkout string) (location, error) {
 		return found, fmt.Errorf("cannot get Joinery %s: %s; name a checkout with --runtime", version, cmp.Or(found.Error, fmt.Sprint(err)))
 	}
 	return found, nil
-}
-
-// release returns the version of Joinery that this program was built from, if
-// the go command can download that.
-func release() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == gocode.Module && m.Sum != "" && m.Replace == nil {
-				return m.Version
-			}
-		}
-	}
-	return ""
 }
 
 func readModFile(name string) (*modfile.File, error) {

@@ -92,7 +92,7 @@ func TestFindings(t *testing.T) {
 	for text, want := range map[string]string{
 		`{$ref: "https://example.com/a.json"}`:          "1:8: https://example.com/a.json is not among the local files",
 		`{$ref: missing.json}`:                          "[FILE_UNREADABLE]",
-		`{$defs: {name: {}}, $ref: "#/$defs/names"}`:     `did you mean "name"? [REF_UNRESOLVED]`,
+		`{$defs: {name: {}}, $ref: "#/$defs/names"}`:    `did you mean "name"? [REF_UNRESOLVED]`,
 		`{$ref: "#nowhere"}`:                            "[REF_UNRESOLVED]",
 		`{pattern: '(a)\1'}`:                            "1:2: the pattern cannot be checked in linear time",
 		`{pattern: '^(?!a)b|c'}`:                        "[PATTERN_UNSUPPORTED]",

@@ -78,13 +78,7 @@ func Pascal(name string) string {
 		b.WriteRune(unicode.ToUpper(first))
 		b.WriteString(lower[size:])
 	}
-	// Go allows no combining mark in an identifier.
-	return strings.Map(func(r rune) rune {
-		if unicode.IsMark(r) {
-			return -1
-		}
-		return r
-	}, b.String())
+	return b.String()
 }
 
 // Go returns an exported Go identifier for a name.
@@ -92,6 +86,13 @@ func Go(name string) string { return Exported(Pascal(name)) }
 
 // Exported makes words that Pascal joined into an exported identifier.
 func Exported(pascal string) string {
+	// Go allows no combining mark in an identifier, and only ASCII digits in an embedded file's name.
+	pascal = strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || '0' <= r && r <= '9' {
+			return r
+		}
+		return -1
+	}, norm.NFKC.String(pascal))
 	if first, _ := utf8.DecodeRuneInString(pascal); !unicode.IsUpper(first) {
 		pascal = "X" + pascal
 	}

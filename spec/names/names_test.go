@@ -23,6 +23,7 @@ func TestSpellings(t *testing.T) {
 		{"cafe\u0301", "café", "Café"},
 		{"задача", "задача", "Задача"},
 		{"注文", "注文", "X注文"},
+		{"商品１", "商品１", "X商品1"},
 		{"<>", "", "X"},
 	} {
 		if snake, goName := names.Snake(c.name), names.Go(c.name); snake != c.snake || goName != c.goName {
