@@ -173,6 +173,9 @@ func itemtypes(t testing.TB, n int, states string) *spec.Server {
 
 // Allocations stand for time, which a busy machine would distort.
 func TestWorkIsLinearInItemtypes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, and uses one goroutine")
+	}
 	work := func(n int) float64 {
 		before, after := itemtypes(t, n, "open, held"), itemtypes(t, n, "open")
 		return testing.AllocsPerRun(1, func() {

@@ -100,6 +100,9 @@ func (n *tally) conclude(t *testing.T) {
 }
 
 func TestSoundOnEveryPairOfTheSuite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, and uses one goroutine")
+	}
 	files, _ := filepath.Glob(testenv.Corpus(t, "jsonschema", "*.json"))
 	var n tally
 	read, skipped := 0, 0
@@ -133,6 +136,9 @@ func TestSoundOnEveryPairOfTheSuite(t *testing.T) {
 }
 
 func TestSoundOnRandomEdits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, and uses one goroutine")
+	}
 	var n tally
 	for seed := uint64(0); n.pairs < *edits; seed++ {
 		m := maker{rand.New(rand.NewPCG(seed, 1))}
