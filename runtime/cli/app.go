@@ -96,7 +96,8 @@ func New(config *runtime.Config, parts ...Part) (*App, error) {
 		}
 		return a.setLogger(cmd, *format, *level)
 	}
-	a.Root.AddCommand(a.serveCommand(), a.tokenCommand(), a.importCommand(), a.exportCommand(), a.auditCommand(), a.policyCommand())
+	a.Root.AddCommand(a.serveCommand(), a.tokenCommand(), a.importCommand(), a.exportCommand(), a.auditCommand(), a.policyCommand(), a.versionCommand())
+	underDev(a)
 	for _, part := range parts {
 		part(a)
 	}

@@ -37,9 +37,13 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Corpus returns a path inside the folder of third-party input.
+// Corpus returns a path inside the folder of third-party input. The folder is
+// not in the repository, so a CI run that lacks it says so with JOINERY_CORPUS=none.
 func Corpus(t testing.TB, path ...string) string {
 	t.Helper()
+	if os.Getenv("JOINERY_CORPUS") == "none" {
+		t.Skip("this run has no third-party input")
+	}
 	return filepath.Join(append([]string{Var(t, "JOINERY_CORPUS")}, path...)...)
 }
 
