@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -243,11 +245,13 @@ func TestCounter(t *testing.T) {
 	for range clients {
 		group.Go(func() {
 			for c, done := f.as("editor"), 0; done < additions; {
+				began := time.Now()
 				read := c.call("get_task", `{"id":"a"}`).Value
 				switch result := c.call("update_task", `{"id":"a","expected_revision":%q,"set":{"count":%d}}`, read["_rev"], integer(read["count"])+1); result.Code() {
 				case runtime.OK:
 					done++
 				case runtime.RevisionConflict:
+					time.Sleep(rand.N(clients * time.Since(began)))
 				default:
 					t.Error(result.Err)
 					return
