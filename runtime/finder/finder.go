@@ -33,9 +33,8 @@ type Index struct {
 type entry struct {
 	tool   *spec.Tool
 	action action
-	// subject holds the words of the name that are no verbs, and head those that
-	// end the route's path: what the tool works on.
-	subject, head []string
+	// What the tool works on, as its name, its summary and the end of its route's path say it.
+	subject, summary, head []string
 }
 
 type posting struct {
@@ -71,7 +70,7 @@ func New(tools []*spec.Tool) *Index {
 				}
 			}
 		}
-		e := entry{tool: tool, action: actionOf(tool, name, summary), subject: stems.nouns(name)}
+		e := entry{tool: tool, action: actionOf(tool, name, summary), subject: stems.nouns(name), summary: stems.nouns(summary)}
 		if route := tool.Binding.Route; route != nil {
 			segments := slices.DeleteFunc(strings.Split(route.Path, "/"), func(s string) bool { return s == "" || s[0] == '{' })
 			add(strings.Join(segments, " "), inSummary)
@@ -116,7 +115,7 @@ func (x *Index) Search(query string, limit int, allowed func(*spec.Tool) bool) [
 			scores[i] = math.Inf(1)
 		}
 		if scores[i] > 0 {
-			scores[i] *= (1 + x.share(e.subject, named) + x.share(e.head, named)/2) * task.action.fit(e.action)
+			scores[i] *= (1 + x.share(e.subject, named) + x.share(e.summary, named) + x.share(e.head, named)/2) * task.action.fit(e.action)
 			if strings.HasPrefix(e.tool.Description, "Deprecated") {
 				scores[i] *= 0.8
 			}
