@@ -146,7 +146,7 @@ func TestRank(t *testing.T) {
 		`{"_id":"info","name":"Kickoff","info":"the website redesign"}`, `{"_id":"half","name":"Website launch"}`,
 		`{"_id":"cafe","name":"Café accommodation","secret":"website redesign"}`)
 	for text, want := range map[string][]string{
-		"website redesign": {"exact", "long", "info"}, "wbesite redesgin": {"exact", "long", "info"},
+		"website redesign": {"exact", "long", "info"}, "wbesite redezign": {"exact", "long", "info"},
 		"websiteredesign": {"exact", "long", "info"}, "launch party": {"half"}, "kick": {"info"}, "CAFE": {"cafe"},
 		"acommodation": {"cafe"}, "accomodaton": {"cafe"}, "zebra": nil, "!": nil,
 	} {

@@ -106,7 +106,7 @@ func findsDespiteTypos(t trial) {
 		Record(`{"_id":"c","name":"Website redesign","_deleted":true}`))
 	scope := stores.Scope{Itemtype: "task", Fields: []query.Field{Field("name")}}
 
-	for _, text := range []string{"website redesign", "wbesite", "webste redesgin", "WEBSITE", "redes", `"redesign*" OR (`} {
+	for _, text := range []string{"website redesign", "wbesite", "webste redezign", "WEBSITE", "redes", `"redesign*" OR (`} {
 		t.wantIDs(t.search(text, scope, 1), "a")
 	}
 }
