@@ -1,5 +1,5 @@
 // Package spec is the model that every reader fills and every renderer and
-// server reads. Servers link it, so it may import only schema and jsonvalue.
+// server reads. Servers link it, so it may import only schema, jsonvalue and names.
 // Each subpackage that reads a source is named after it.
 package spec
 
