@@ -25,6 +25,7 @@ var sections = []struct {
 	run  func()
 }{
 	{"generate", generating}, {"itemtypes", itemtypes}, {"serve", serving}, {"startup", startup},
+	{"records", records}, {"mongo", mongo}, {"interfaces", interfaces}, {"soak", soak},
 }
 
 func main() {

@@ -67,9 +67,9 @@ func write(path string, text []byte) string {
 
 // A server is a running process that speaks MCP on loopback.
 type server struct {
-	cmd            *exec.Cmd
-	address, token string
-	startup        time.Duration
+	cmd                 *exec.Cmd
+	address, token, log string
+	startup             time.Duration
 }
 
 var (
@@ -84,7 +84,7 @@ func start(cmd *exec.Cmd, token string, env ...string) *server {
 	cmd.Stderr, cmd.Env = log, append(os.Environ(), env...)
 	began := time.Now()
 	check(cmd.Start())
-	s := &server{cmd: cmd, token: token}
+	s := &server{cmd: cmd, token: token, log: log.Name()}
 	running = append(running, s)
 	for ; time.Since(began) < 5*time.Minute && s.status("VmRSS") > 0; time.Sleep(200 * time.Microsecond) {
 		if match := listening.FindSubmatch(must(os.ReadFile(log.Name()))); match != nil {
