@@ -60,9 +60,6 @@ func (f Field) Test(op Op, v any) Expr {
 // Exists holds when the field has a value, or an object.
 func (f Field) Exists() Expr { return Expr{Op: Exists, Field: f} }
 
-// Always reports whether e is the condition that tests nothing.
-func (e Expr) Always() bool { return e.Op == And && len(e.Args) == 0 }
-
 // Fields lists the fields that e tests.
 func (e Expr) Fields() []Field {
 	if e.Op > Not {
