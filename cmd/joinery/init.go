@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"strings"
 
@@ -22,7 +23,12 @@ func newInitCommand() *cobra.Command {
 			"and a handler for each tool that needs one, and generates once. It overwrites nothing.",
 		Example: "  joinery init notes\n  joinery init billing --openapi billing.yaml\n" +
 			"  joinery init gateway --joe-manifest export/manifest.json --joe-schemas export/_schemas",
-		Args: cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New(`name one folder for the module, as in "joinery init notes" or "joinery init ."`)
+			}
+			return nil
+		},
 	}
 	r, flags := newReporter(cmd), cmd.Flags()
 	var o scaffold.Options
@@ -59,7 +65,7 @@ func newInitCommand() *cobra.Command {
 		if written != nil {
 			r.sayf("%s: wrote %s", o.Dir, strings.Join(written, ", "))
 		}
-		r.sayf("Next, in %s:\n  go run . token create --user me --role admin\n  go run . serve", o.Dir)
+		r.sayf("Next, in %s, serve it while you edit:\n  go tool joinery dev\nor run it as it is:\n  go run . token create --user me --role admin\n  go run . serve", o.Dir)
 		return nil
 	}
 	return cmd

@@ -35,6 +35,9 @@ func main() {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
 	for _, command := range commands {
 		root.AddCommand(command())
 	}

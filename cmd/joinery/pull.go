@@ -20,7 +20,8 @@ func newPullCommand() *cobra.Command {
 		Short: "Save a live JOE instance's manifest and schema summaries",
 		Long: "Save a live JOE instance's manifest and schema summaries as manifest.json and schemas.json.\n\n" +
 			"It calls JOE with " + joe.TokenVariable + " or, before JOE 0.11, " + joe.UserVariable + " and " + joe.PasswordVariable + ".",
-		Args: cobra.NoArgs,
+		Example: "  joinery pull --joe https://joe.example.com --out export",
+		Args:    cobra.NoArgs,
 	}
 	address := cmd.Flags().String("joe", "", "the instance's `URL` (default $JOINERY_JOE)")
 	dir := cmd.Flags().StringP("out", "o", "export", "the `folder` to save into")

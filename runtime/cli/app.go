@@ -64,6 +64,7 @@ func Main(config *runtime.Config, parts ...Part) {
 	app, err := New(config, parts...)
 	if err == nil {
 		app.ownsProcess = true
+		app.nameAfter(os.Args[0])
 		err = app.Run(ctx, os.Args[1:]...)
 	}
 	if err != nil {
@@ -83,6 +84,7 @@ func New(config *runtime.Config, parts ...Part) (*App, error) {
 		Use:           info.Name,
 		Short:         "The " + info.Name + " MCP server",
 		Long:          "The " + info.Name + " MCP server.\n\nEach flag can also be set in the environment: --rate-limit is JOINERY_RATE_LIMIT.",
+		Example:       fmt.Sprintf("  %[1]s token create --user ann --role editor\n  %[1]s serve", info.Name),
 		Version:       cmp.Or(config.Version, info.Version),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -101,6 +103,7 @@ func New(config *runtime.Config, parts ...Part) (*App, error) {
 	for _, part := range parts {
 		part(a)
 	}
+	a.refuseTypos()
 	return a, nil
 }
 

@@ -20,8 +20,10 @@ func (a *App) tokenCommand() *cobra.Command {
 	token := &cobra.Command{Use: "token", Short: "Create, list and revoke bearer tokens"}
 	token.AddCommand(a.tokenCreate(), &cobra.Command{
 		Use: "list", Short: "List the tokens that have not expired", Args: cobra.NoArgs, RunE: a.withTokens(listTokens),
+		Example: "  " + a.Info.Name + " token list",
 	}, &cobra.Command{
 		Use: "revoke ID", Short: "End a token at once", Args: cobra.ExactArgs(1), RunE: a.withTokens(revokeToken),
+		Example: "  " + a.Info.Name + " token revoke k5xw2mfq7hzd   # an id from \"token list\"",
 	})
 	return token
 }

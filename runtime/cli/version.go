@@ -16,7 +16,7 @@ func (a *App) versionCommand() *cobra.Command {
 		Example: "  " + a.Info.Name + " version",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", strings.TrimSpace(a.Root.Name()+" "+a.Root.Version), release.Line())
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", strings.TrimSpace(a.Info.Name+" "+a.Root.Version), release.Line())
 			return err
 		},
 	}

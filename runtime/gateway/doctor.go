@@ -23,7 +23,8 @@ func doctorCommand(app *cli.App, f *flags) *cobra.Command {
 		Short: "Check a JOE instance against what this server assumes; it only reads",
 		Long: "Check a JOE instance against what this server assumes, and against its compiled contracts. It only reads.\n\n" +
 			"It calls JOE with " + joe.TokenVariable + " or, before JOE 0.11, " + joe.UserVariable + " and " + joe.PasswordVariable + ".",
-		Args: cobra.NoArgs,
+		Example: "  " + app.Info.Name + " doctor --joe https://joe.example.com",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if f.address == "" {
 				return errors.New("name the instance to check; add --joe URL")

@@ -32,8 +32,10 @@ func Part(app *cli.App) {
 	}
 	user.AddCommand(addCommand(app), &cobra.Command{
 		Use: "list", Short: "List the accounts", Args: cobra.NoArgs, RunE: withAccounts(app, list),
+		Example: "  " + app.Info.Name + " user list",
 	}, &cobra.Command{
 		Use: "remove NAME", Short: "End an account, its linked assistants and the tokens that it made", Args: cobra.ExactArgs(1), RunE: withAccounts(app, remove),
+		Example: "  " + app.Info.Name + " user remove ann",
 	})
 	app.Root.AddCommand(user)
 
