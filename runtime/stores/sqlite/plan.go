@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
@@ -42,6 +43,8 @@ func (c *conn) newPlan(t index.Itemtype, cond index.Cond) (*plan, error) {
 			p.tests = append(p.tests, test)
 		}
 	}
+	// Equalities tend to be the narrowest, and so shorten the counting of the others.
+	slices.SortStableFunc(p.tests, func(a, b index.Cond) int { return cmp.Compare(a.Span.To, b.Span.To) })
 	return p, nil
 }
 
@@ -112,17 +115,45 @@ func (c *conn) Count(t index.Itemtype, cond index.Cond) (int, error) {
 	}
 	if only := p.tests[0]; len(p.tests) == 1 && only.Op == query.Not {
 		n, err := c.Count(t, index.Cond{Op: query.Or, Args: only.Args})
-		return t.Live - n, err
+		if err != nil {
+			return 0, err
+		}
+		return t.Live - n, nil
 	}
 	if _, _, ok := source(p.tests[0]); ok && len(p.tests) == 1 {
 		p.driver = 0
 	} else if err := p.choose(countedBound); err != nil {
 		return 0, err
 	}
+	if p.driver >= 0 && len(p.tests) > 1 && p.size < countedBound {
+		if err := p.affordable(slices.Concat(p.tests[:p.driver], p.tests[p.driver+1:])); err != nil {
+			return 0, err
+		}
+	}
 	if p.driver < 0 || isPoint(p.tests[p.driver]) || p.single[p.tests[p.driver].Field] {
 		return c.count(p.driven(true, -1))
 	}
 	return c.count(p.driven(true, -1).inside(" FROM (SELECT DISTINCT d.n", ")"))
+}
+
+// affordable returns index.ErrScan if a test would gather so many entries that
+// reading the driver's records is cheaper.
+func (p *plan) affordable(tests []index.Cond) error {
+	const entriesPerRecord = 20
+	for _, test := range tests {
+		if err := p.affordable(test.Args); err != nil {
+			return err
+		}
+		if test.Op != query.In || probeable(test) {
+			continue
+		}
+		selected, _, _ := source(test)
+		bound := entriesPerRecord * p.size
+		if n, err := p.c.count(selected.limit(bound).inside(" FROM (", ")")); err != nil || n == bound {
+			return cmp.Or(err, index.ErrScan)
+		}
+	}
+	return nil
 }
 
 // count counts the rows of a clause that begins with FROM.

@@ -98,6 +98,10 @@ func Benchmark(b *testing.B, db stores.DB) {
 			return err
 		})
 	}
+	run("count/owner+overdue", func() error {
+		_, err := records.Count(ctx, query.Query{Itemtype: "task", Where: query.All(Field("due").Test(query.Lt, "2025-01-01"), like("owner"))})
+		return err
+	})
 	run("page/overdue/created", func() error {
 		overdue := Field("due").Test(query.Lt, "2025-01-01")
 		_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: overdue, Sort: []query.Order{{Field: query.Created}}, Limit: 50})

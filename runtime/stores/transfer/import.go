@@ -105,7 +105,7 @@ func (im *importer) batches(ctx context.Context, inputs []Input, step string, ha
 	}
 	for _, in := range inputs {
 		err := in.each(im.options, func(it item) error {
-			if batch, size = append(batch, it), size+it.size; len(batch) < im.db.Batch() && size < batchBytes {
+			if batch, size = append(batch, it), size+it.size; len(batch) < im.batch() && size < batchBytes {
 				return nil
 			}
 			return flush()
@@ -116,6 +116,10 @@ func (im *importer) batches(ctx context.Context, inputs []Input, step string, ha
 	}
 	return flush()
 }
+
+// batch grows with what is stored: a small import needs little memory, and a large
+// one few commits.
+func (im *importer) batch() int { return min(im.db.Batch(), 2000+im.stored.Records/8) }
 
 // find gives each item the version that the store has of it, if any.
 func (im *importer) find(ctx context.Context, batch []item) error {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,11 +22,16 @@ type Row struct {
 	JSON []byte
 	// Key, if the store knows it, is the key under which a Walk met the record.
 	Key string
+	// fields is the whole document, once a finder has decoded it.
+	fields map[string]any
 }
 
 // Record decodes the row.
 func (r Row) Record() stores.Record {
-	return stores.Record{Fields: decode(r.JSON, nil), Version: Version(r.Version)}
+	if r.fields == nil {
+		r.fields = decode(r.JSON, nil)
+	}
+	return stores.Record{Fields: r.fields, Version: Version(r.Version)}
 }
 
 // Version is the stores.Record.Version of a record that was written n times.
@@ -93,54 +99,83 @@ func membersOf(fields []query.Field) members {
 
 // decode reads a document that Encode wrote: the wanted members, or all for nil.
 func decode(data []byte, wanted members) map[string]any {
-	t := fast.NewTokenizer(data)
-	t.Next()
-	fields := decodeObject(t, wanted)
-	t.Reset(nil)
+	d := decoder{Tokenizer: *fast.NewTokenizer(data)}
+	size := len(wanted)
+	if wanted == nil {
+		const likely = 64
+		d.text, size = string(data), min(bytes.Count(data, []byte(`":`)), likely)
+	}
+	d.Next()
+	fields := d.object(wanted, size)
+	d.Reset(nil)
 	return fields
 }
 
-func decodeObject(t *fast.Tokenizer, wanted members) map[string]any {
-	fields := map[string]any{}
-	for t.Next() && t.Delim != '}' {
-		if t.Delim == ',' {
+type decoder struct {
+	fast.Tokenizer
+	// text, unless empty, is a copy of the document that its strings share.
+	text string
+}
+
+// literal returns the current token as it is written.
+func (d *decoder) literal() string {
+	if d.text == "" {
+		return string(d.Value)
+	}
+	end := len(d.text) - d.Remaining()
+	return d.text[end-len(d.Value) : end]
+}
+
+func (d *decoder) unquoted() string {
+	if bytes.IndexByte(d.Value, '\\') >= 0 {
+		return string(d.String())
+	}
+	return d.literal()[1 : len(d.Value)-1]
+}
+
+func (d *decoder) object(wanted members, size int) map[string]any {
+	fields := make(map[string]any, size)
+	for d.Next() && d.Delim != '}' {
+		if d.Delim == ',' {
 			continue
 		}
-		name := t.String()
-		t.Next()
-		t.Next()
-		if wanted == nil || wanted[string(name)] {
-			fields[string(name)] = decodeValue(t)
-			if len(fields) == len(wanted) {
+		name, keep := "", wanted == nil || wanted[string(d.String())]
+		if keep {
+			name = d.unquoted()
+		}
+		d.Next()
+		d.Next()
+		if keep {
+			if fields[name] = d.value(); len(fields) == len(wanted) {
 				break
 			}
 			continue
 		}
-		for depth, inside := t.Depth, t.Delim != 0; inside; {
-			inside = t.Next() && t.Depth > depth
+		for depth, inside := d.Depth, d.Delim != 0; inside; {
+			inside = d.Next() && d.Depth > depth
 		}
 	}
 	return fields
 }
 
-func decodeValue(t *fast.Tokenizer) any {
-	switch t.Kind().Class() {
+func (d *decoder) value() any {
+	switch d.Kind().Class() {
 	case fast.Object:
-		return decodeObject(t, nil)
+		return d.object(nil, 0)
 	case fast.Array:
 		list := []any{}
-		for t.Next() && t.Delim != ']' {
-			if t.Delim != ',' {
-				list = append(list, decodeValue(t))
+		for d.Next() && d.Delim != ']' {
+			if d.Delim != ',' {
+				list = append(list, d.value())
 			}
 		}
 		return list
 	case fast.String:
-		return string(t.String())
+		return d.unquoted()
 	case fast.Num:
-		return json.Number(t.Value)
+		return json.Number(d.literal())
 	case fast.Bool:
-		return t.Bool()
+		return d.Bool()
 	}
 	return nil
 }

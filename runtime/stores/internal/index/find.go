@@ -45,7 +45,8 @@ func Count(r Reader, q query.Query) (int, error) {
 			var n int
 			n, err = r.Count(t, c)
 			total += n
-		} else {
+		}
+		if !exact || errors.Is(err, ErrScan) {
 			var done bool
 			if done, err = containing(r, t, q.Where, count); !done && err == nil {
 				err = scan(r, t, c, Walk{}, count)
@@ -121,6 +122,8 @@ type finder struct {
 	want int
 	// lost says that a walk gave up.
 	lost bool
+	// decoded counts the rows that were read.
+	decoded int
 }
 
 // patience is how many records a walk reads in vain before it gives up. Reading
@@ -141,8 +144,18 @@ func (f *finder) walk(selection Selection, w Walk, visit Visit) error {
 }
 
 func (f *finder) offer(row Row) bool {
-	f.page.Offer(decode(row.JSON, f.read), row)
+	fields := f.decode(&row)
+	f.page.Offer(fields, row)
 	return true
+}
+
+// decode reads the first rows whole, since they are likely to be the page.
+func (f *finder) decode(row *Row) map[string]any {
+	if f.decoded++; f.decoded > f.q.Limit || f.q.Offset > 0 {
+		return decode(row.JSON, f.read)
+	}
+	row.fields = decode(row.JSON, nil)
+	return row.fields
 }
 
 func (f *finder) run(r Reader) error {

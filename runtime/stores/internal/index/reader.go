@@ -1,6 +1,8 @@
 package index
 
 import (
+	"errors"
+
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 
@@ -15,7 +17,7 @@ type Reader interface {
 	// holds. ordered says that they are wanted in the order of a field. For zero,
 	// they may come in any order.
 	Select(t Itemtype, c Cond, want int, ordered bool) (Selection, error)
-	// Count counts the live records for which c holds.
+	// Count counts the live records for which c holds, or returns ErrScan.
 	Count(t Itemtype, c Cond) (int, error)
 	// Terms visits the terms that begin with one of the prefixes.
 	Terms(prefixes []string, visit func(term string)) error
@@ -27,6 +29,9 @@ type Reader interface {
 	// Matching visits the records that have the tokens, oldest first.
 	Matching(tokens Tokens, visit Visit) error
 }
+
+// ErrScan says that it is cheaper to count the records of a Selection.
+var ErrScan = errors.New("scan instead")
 
 // An Itemtype is what a store knows of one.
 type Itemtype struct {

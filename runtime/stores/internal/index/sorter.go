@@ -36,7 +36,7 @@ func (s *sorter) run() error {
 	var rest Walk
 	var restKey string
 	err := s.walk(s.selection, Walk{Field: s.field.ID, Span: span, Descending: s.descending}, func(row Row) bool {
-		fields, k, ok := s.place(row, span)
+		fields, k, ok := s.place(&row, span)
 		if !ok {
 			return true
 		}
@@ -70,7 +70,7 @@ func (s *sorter) tie(k string, w Walk) error {
 		w.Field, w.Span = s.field.ID, Only(k)
 	}
 	return s.walk(s.selection, w, func(row Row) bool {
-		if fields, _, ok := s.place(row, Only(k)); ok {
+		if fields, _, ok := s.place(&row, Only(k)); ok {
 			s.page.Offer(fields, row)
 		}
 		return !s.closed(k, row.ID, true)
@@ -79,8 +79,8 @@ func (s *sorter) tie(k string, w Walk) error {
 
 // place decodes a row and finds its sort key. A record with several values is
 // met under each, and counts only under the one that it sorts by.
-func (s *sorter) place(row Row, span Span) (fields map[string]any, k string, ok bool) {
-	fields = decode(row.JSON, s.read)
+func (s *sorter) place(row *Row, span Span) (fields map[string]any, k string, ok bool) {
+	fields = s.decode(row)
 	k = key(s.field.Query().SortValue(fields, s.descending))
 	return fields, k, span.has(k) && (row.Key == "" || row.Key == k)
 }
