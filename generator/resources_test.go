@@ -11,6 +11,7 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/resource"
 	"github.com/joinery-mcp/joinery/spec/validate"
 )
 
@@ -161,5 +162,32 @@ func TestResourceFaultsHavePositions(t *testing.T) {
 		if _, err := loadResources(t, text); err == nil || !strings.Contains(err.Error(), "joinery.yaml"+want) {
 			t.Errorf("%s\ngave %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestHiddenFieldsLeaveNoTrace(t *testing.T) {
+	server, err := loadResources(t, `resources:
+  card:
+    schema:
+      $defs: {Secret: {type: string, writeOnly: true}, Stamp: {type: string, readOnly: true}}
+      dependentRequired: {pin: [name], name: [pin]}
+      dependentSchemas: {pin: {required: [name]}}
+      properties:
+        name: {type: string}
+        pin: {$ref: "#/$defs/Secret"}
+        codes: {type: array, items: {$ref: "#/$defs/Secret"}}
+        issued: {allOf: [{$ref: "#/$defs/Stamp"}]}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	card := server.Resources[0]
+
+	shown, err := resource.Without(card.Schema, server.Defs.Get, func(path string) bool { return path == "pin" }).Bundle(server.Defs.Get)
+
+	if !slices.Equal(card.Hidden, []string{"codes", "pin"}) || !slices.Equal(card.ReadOnly, []string{"issued"}) {
+		t.Errorf("hides %q and locks %q", card.Hidden, card.ReadOnly)
+	}
+	if err != nil || strings.Contains(string(shown), "pin") {
+		t.Errorf("got %s, %v", shown, err)
 	}
 }

@@ -67,6 +67,7 @@ func (d *draft) edit(v *view, id string, stored stores.Record, step int) *edit {
 }
 
 func (d *draft) patch(e *edit, step Step) error {
+	e.updated = e.updated || step.Action == Update
 	return (&patcher{view: e.view, caller: d.caller, labels: d.labels, typed: d.typed}).apply(e.after, step)
 }
 
@@ -145,7 +146,7 @@ func (d *draft) createAgain(i int, stored stores.Record) error {
 			return revisionRequired(e)
 		}
 	}
-	return invalid(resource.ID, "is taken; a create never overwrites a record, so choose another id or leave it out")
+	return invalid(resource.ID, "is taken, and a create never overwrites a record; if you are repeating a create, read that record to see whether it is yours, and otherwise choose another id")
 }
 
 func (d *draft) stampTenant(e *edit) {
@@ -177,18 +178,17 @@ func (d *draft) updateAll(ctx context.Context, i int) error {
 	if err != nil || len(parts) == 0 {
 		return err
 	}
-	parts[0].query.Sort, parts[0].query.Limit = nil, MaxRecords+1
+	parts[0].query.Sort, parts[0].query.Limit = nil, maxRecords+1
 	found, err := d.records.Find(ctx, parts[0].query)
 	if err != nil {
 		return explain(err)
 	}
-	if len(found) > MaxRecords {
+	if len(found) > maxRecords {
 		return tooManyRecords()
 	}
 	const perRecord = 512
-	patch, _ := jsonvalue.Encode([]any{step.Set, step.Unset, step.Add, step.Remove})
-	if d.spent += len(found) * (len(patch) + perRecord); d.spent > MaxPlanBytes {
-		return runtime.Errorf(runtime.ResourceLimit, "the plan's filters would write more than %d MiB; make several plans", MaxPlanBytes>>20)
+	if d.spent += len(found) * (size([]any{step.Set, step.Unset, step.Add, step.Remove}) + perRecord); d.spent > maxPlanBytes {
+		return runtime.Errorf(runtime.ResourceLimit, "the plan's filters would write more than %d MiB; make several plans", maxPlanBytes>>20)
 	}
 	for _, stored := range found {
 		e := d.edit(v, stored.ID(), stored, i)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
@@ -23,7 +24,7 @@ func serveTyped(ctx context.Context, tool *spec.Tool, args map[string]any) (any,
 	itemtype := tool.Binding.Itemtype
 	switch op := resource.Operation(tool.Binding.Operation); op {
 	case resource.List:
-		return s.list(ctx, itemtype, args)
+		return s.serveList(ctx, itemtype, args)
 	case resource.Get:
 		return s.Get(ctx, stores.Ref{Itemtype: itemtype, ID: text(args, "id")})
 	case resource.Create:
@@ -82,23 +83,20 @@ func (s *Session) writeOne(ctx context.Context, step Step) (Record, error) {
 	return records[0], nil
 }
 
-func (s *Session) list(ctx context.Context, itemtype string, args map[string]any) (any, error) {
+func (s *Session) serveList(ctx context.Context, itemtype string, args map[string]any) (any, error) {
 	filter, _ := args["filter"].(map[string]any)
 	fields, _ := args["fields"].([]any)
-	// No write changes when a record was created, so by default none can move a
-	// record across a cursor.
+	if slices.ContainsFunc(s.caller.Nulls(), func(path []string) bool { return len(path) > 1 && path[0] == "filter" }) {
+		s.caller.Warn(`a null in the filter tests nothing; to find records without a value, write {"exists": false}`)
+	}
 	sort := cmp.Or(text(args, "sort"), resource.Created)
-	page, err := s.Find(ctx, Query{
+	found, next, err := s.list(ctx, Query{
 		Itemtype: itemtype, Filter: filter, Search: text(args, "search"), Sort: []string{sort},
 		Fields: texts(fields), Limit: limit(args), Cursor: text(args, "cursor"),
-	})
-	items := make([]any, len(page.Items))
-	for i, item := range page.Items {
-		items[i] = item
-	}
-	result := map[string]any{"items": items}
-	if page.More {
-		result["nextCursor"] = page.NextCursor
+	}, s.room())
+	result := map[string]any{"items": anys(found)}
+	if next != "" {
+		result["nextCursor"] = next
 	}
 	return result, err
 }

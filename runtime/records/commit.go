@@ -54,12 +54,19 @@ func (d *draft) entries(writes []*edit) ([]stores.Entry, error) {
 // commitAll stores the records, their history, the audit entry and any receipt in
 // one transaction.
 func (d *draft) commitAll(ctx context.Context, receipt ...stores.Entry) error {
-	entries, err := d.entries(d.writes)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return err
-	}
-	stored, err := d.records.Commit(ctx, stores.Change{
-		Writes: documents(d.writes), Unchanged: slices.Collect(maps.Values(d.unchanged)), Empty: d.empty, Entries: append(entries, receipt...),
+	var stored []stores.Record
+	var err error
+	d.clock.commit(func(now time.Time) {
+		for _, e := range d.writes {
+			e.date(now)
+		}
+		var entries []stores.Entry
+		entries, err = d.entries(d.writes)
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			stored, err = d.records.Commit(ctx, stores.Change{
+				Writes: documents(d.writes), Unchanged: slices.Collect(maps.Values(d.unchanged)), Empty: d.empty, Entries: append(entries, receipt...),
+			})
+		}
 	})
 	if errors.Is(err, stores.ErrOutcomeUnknown) {
 		return amend(err, "", map[string]any{"ids": ids(d.writes)})

@@ -61,8 +61,8 @@ func (c *condition) test(key string, tests map[string]any) query.Expr {
 	switch {
 	case (op == "in" || op == "nin" || op == "all") && !isList:
 		return c.fail(invalid(path, "needs a list after %s", key))
-	case len(list) > MaxValues:
-		return c.fail(runtime.Errorf(runtime.ResourceLimit, "a filter's list may hold at most %d values", MaxValues))
+	case len(list) > maxValues:
+		return c.fail(runtime.Errorf(runtime.ResourceLimit, "a filter's list may hold at most %d values", maxValues))
 	}
 	switch op {
 	case "eq":
@@ -134,7 +134,7 @@ func (c *condition) values(operand any) []any {
 			c.unbound = c.unbound || len(names) == 0
 			return anys(names)
 		}
-		if c.variables != nil && len(operand) > 1 && operand[0] == '$' && suggest.Nearest(operand, jsonvalue.Keys(c.variables)) != "" {
+		if c.variables != nil && variable.MatchString(operand) {
 			c.fault = "is compared with the unknown variable " + quote(operand) + "; use $user or $tenant"
 		}
 	}
@@ -145,6 +145,9 @@ func (c *condition) values(operand any) []any {
 	}
 	return []any{value}
 }
+
+// variable matches what a row rule's author meant as one: "$me" and "${user}", but not "$5".
+var variable = regexp.MustCompile(`^\$[{A-Za-z]`)
 
 var kindNames = map[query.Kind]string{
 	query.Untyped: "a value", query.Text: "text", query.Number: "a number", query.Bool: "true or false",
@@ -181,8 +184,10 @@ func (c *condition) text(op string, operand any, tests map[string]any) query.Exp
 	switch {
 	case !ok:
 		return c.fail(invalid(path, "needs text after %s", op))
-	case len(text) > MaxPattern:
-		return c.fail(runtime.Errorf(runtime.ResourceLimit, "the text after %s may be at most %d bytes long", op, MaxPattern))
+	case len(text) > maxPattern:
+		return c.fail(runtime.Errorf(runtime.ResourceLimit, "the text after %s may be at most %d bytes long", op, maxPattern))
+	case c.variables != nil && variable.MatchString(text):
+		return c.fail(invalid(path, "cannot take a variable after %s; write \"%s: %s\", which also finds it in a list", op, path, text))
 	case c.field.Kind == query.Number || c.field.Kind == query.Bool:
 		c.fault = "holds no text, so " + op + " does not apply"
 	}

@@ -19,11 +19,11 @@ import (
 
 // Limits on one plan.
 const (
-	MaxSteps   = 1000
-	MaxRecords = 5000
-	// MaxPlanBytes bounds the sum, over the records that filters match, of the
+	maxSteps   = 1000
+	maxRecords = 5000
+	// maxPlanBytes bounds the sum, over the records that filters match, of the
 	// size of their patches.
-	MaxPlanBytes = 16 << 20
+	maxPlanBytes = 16 << 20
 )
 
 // An edit is all that a draft does to one record.
@@ -34,13 +34,22 @@ type edit struct {
 	step int
 	// action is empty when nothing changes.
 	action Action
-	before stores.Record
-	after  map[string]any
+	// updated says that a step patched the record, whatever others did to it.
+	updated bool
+	before  stores.Record
+	after   map[string]any
 	// time orders the record's history.
 	time time.Time
 }
 
 func (e *edit) ref() stores.Ref { return stores.Ref{Itemtype: e.Name, ID: e.id} }
+
+func (e *edit) date(now time.Time) {
+	e.time, e.after[resource.Updated(e.Resource)] = now, stamp(now)
+	if e.action == Create {
+		e.after[resource.Created] = stamp(now)
+	}
+}
 
 type mode uint8
 
@@ -76,8 +85,8 @@ func (s *Session) newDraft(m mode) *draft {
 }
 
 func (s *Session) draft(ctx context.Context, steps []Step, nonce plan.Nonce, m mode) (*draft, error) {
-	if len(steps) > MaxSteps {
-		return nil, runtime.Errorf(runtime.ResourceLimit, "a plan may hold at most %d steps; split it", MaxSteps)
+	if len(steps) > maxSteps {
+		return nil, runtime.Errorf(runtime.ResourceLimit, "a plan may hold at most %d steps; split it", maxSteps)
 	}
 	d := s.newDraft(m)
 	d.steps = slices.Clone(steps)
@@ -96,7 +105,7 @@ func (s *Session) draft(ctx context.Context, steps []Step, nonce plan.Nonce, m m
 		if err := d.take(ctx, i, stored[step.ID]); err != nil {
 			return nil, d.blameStep(i, err)
 		}
-		if len(d.edits) > MaxRecords {
+		if len(d.edits) > maxRecords {
 			return nil, tooManyRecords()
 		}
 	}
@@ -117,13 +126,14 @@ func (d *draft) checkLinks(ctx context.Context) error {
 }
 
 func tooManyRecords() error {
-	return runtime.Errorf(runtime.ResourceLimit, "a plan may touch at most %d records; narrow its filters, and make several plans", MaxRecords)
+	return runtime.Errorf(runtime.ResourceLimit, "a plan may touch at most %d records; narrow its filters, and make several plans", maxRecords)
 }
 
 // identify gives every step its record's id, and returns those to read.
 func (d *draft) identify(nonce plan.Nonce) (refs []stores.Ref, err error) {
 	for i := range d.steps {
 		step := &d.steps[i]
+		step.tidy()
 		if err := step.check(); err != nil {
 			return nil, d.blameStep(i, err)
 		}
@@ -168,7 +178,7 @@ func (d *draft) blame(e *edit, err error) error {
 func (d *draft) finish(ctx context.Context, e *edit, now time.Time) error {
 	switch was, is := query.Deleted(e.before.Fields), query.Deleted(e.after); {
 	case e.before.Fields == nil:
-		e.action, e.after[resource.Created] = Create, stamp(now)
+		e.action = Create
 	case jsonvalue.Equal(e.before.Fields, e.after):
 		d.unchanged[e.id] = e.before
 		return nil
@@ -179,20 +189,25 @@ func (d *draft) finish(ctx context.Context, e *edit, now time.Time) error {
 	default:
 		e.action = Update
 	}
-	e.time, e.after[resource.Updated(e.Resource)] = now, stamp(now)
+	e.date(now)
 	d.writes = append(d.writes, e)
 	delete(d.unchanged, e.id)
 	if err := d.runBefore(ctx, e); err != nil {
 		return err
 	}
-	if e.action != Delete {
+	if e.action != Delete || e.updated {
 		if err := d.validate(e); err != nil {
 			return err
 		}
 	}
-	rows := d.scope(e.view, e.action.permission())
-	if !rows.match(e.after) || e.action != Create && d.reach(e.after) == nil {
-		return runtime.Errorf(runtime.Forbidden, "this would put the %s outside the records that you may %s", e.Name, e.action)
+	outside := func(action Action) error {
+		return runtime.Errorf(runtime.Forbidden, "this would put the %s outside the records that you may %s; see that it stays yours, or ask someone with wider rights", e.Name, action)
+	}
+	switch {
+	case !d.scope(e.view, e.action.permission()).match(e.after), e.action != Create && d.reach(e.after) == nil:
+		return outside(e.action)
+	case e.updated && !d.scope(e.view, Update.permission()).match(e.after):
+		return outside(Update)
 	}
 	return nil
 }

@@ -12,10 +12,10 @@ import (
 
 // Limits on one filter.
 const (
-	MaxConditions = 200
-	// MaxValues bounds a list of values or ids.
-	MaxValues  = 1000
-	MaxPattern = 500
+	maxConditions = 200
+	// maxValues bounds a list of values or ids.
+	maxValues  = 1000
+	maxPattern = 500
 )
 
 var (
@@ -39,30 +39,44 @@ type parser struct {
 	// faults holds why a field does not suit: "" when it is unknown.
 	faults map[string]string
 	suits  map[string]bool
+	// names lists, for each itemtype so far, the fields to suggest.
+	names []func() []string
 }
 
 func newParser() *parser { return &parser{faults: map[string]string{}, suits: map[string]bool{}} }
 
-func (p *parser) use(t *itemtype, has func(string) bool) { p.itemtype, p.has, p.conditions = t, has, 0 }
+func (p *parser) use(t *itemtype, has func(string) bool) {
+	p.itemtype, p.has, p.conditions = t, has, 0
+	p.names = append(p.names, func() []string { return t.fieldNames(has) })
+}
+
+// fields lists, sorted, the fields of the itemtypes so far.
+func (p *parser) fields() (fields []string) {
+	for _, names := range p.names {
+		fields = append(fields, names()...)
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
+}
 
 // parseRule reads a row rule, which may test hidden fields. For a caller who
 // lacks one of its variables it matches no row, even under "ne".
 func parseRule(t *itemtype, filter any, id runtime.Identity) (query.Expr, error) {
 	p := newParser()
-	p.use(t, func(path string) bool { return t.at(path) != nil })
+	p.use(t, t.declares)
 	p.variables = map[string][]string{"$user": userNames(id), "$tenant": nil}
 	if id.Tenant != "" {
 		p.variables["$tenant"] = []string{id.Tenant}
 	}
 	where := p.filter(filter)
-	if err := p.finish(func() []string { return t.fieldNames(p.has) }); err != nil || p.unbound {
+	if err := p.finish(); err != nil || p.unbound {
 		return query.Any(), err
 	}
 	return where, nil
 }
 
 // finish reports what is wrong. A hidden field reads just like an unknown one.
-func (p *parser) finish(names func() []string) error {
+func (p *parser) finish() error {
 	if p.err != nil {
 		return p.err
 	}
@@ -70,7 +84,7 @@ func (p *parser) finish(names func() []string) error {
 		switch fault := p.faults[path]; {
 		case p.suits[path]:
 		case fault == "":
-			return invalid(path, "is not a field; %s", suggest.Hint(path, names()))
+			return invalid(path, "is not a field; %s", suggest.Hint(path, p.fields()))
 		default:
 			return invalid(path, "%s", fault)
 		}
@@ -96,8 +110,8 @@ func (p *parser) fail(err *runtime.Error) query.Expr {
 }
 
 func (p *parser) count(n int) bool {
-	if p.conditions += n; p.conditions > MaxConditions {
-		p.fail(runtime.Errorf(runtime.ResourceLimit, "a filter may hold at most %d conditions", MaxConditions))
+	if p.conditions += n; p.conditions > maxConditions {
+		p.fail(runtime.Errorf(runtime.ResourceLimit, "a filter may hold at most %d conditions", maxConditions))
 	}
 	return p.err == nil
 }

@@ -18,10 +18,10 @@ import (
 
 // Limits on paging.
 const (
-	DefaultLimit = 50
-	// MaxMergedOffset bounds the offset in a ranking, or across itemtypes, where
+	defaultLimit = 50
+	// maxMergedOffset bounds the offset in a ranking, or across itemtypes, where
 	// every record before the page must be read.
-	MaxMergedOffset = 2000
+	maxMergedOffset = 2000
 )
 
 // A Query selects records.
@@ -39,10 +39,10 @@ type Query struct {
 	Sort []string `json:"-"`
 	// Fields, unless empty, are the only ones returned beside "_id", "itemtype" and "_rev".
 	Fields []string `json:"fields"`
-	// Limit is zero for DefaultLimit.
+	// Limit is zero for 50.
 	Limit  int `json:"limit"`
 	Offset int `json:"-"`
-	// Cursor needs an Itemtype.
+	// Cursor is for Table.List.
 	Cursor string `json:"cursor"`
 	// Deleted selects deleted records, among those that the caller may restore.
 	Deleted bool `json:"-"`
@@ -54,8 +54,6 @@ type Query struct {
 type Page struct {
 	Items []Record
 	More  bool
-	// NextCursor is set when there are more, and the query names an itemtype.
-	NextCursor string
 }
 
 // A part is a Query on one itemtype, within the caller's rows.
@@ -69,8 +67,8 @@ type part struct {
 // parts splits a query by itemtype, and leaves out those that cannot match.
 func (s *Session) parts(q Query) ([]part, error) {
 	const maxSorts = 4
-	if len(q.IDs) > MaxValues || len(q.Fields) > MaxValues || len(q.Sort) > maxSorts || len(q.Search) > MaxPattern {
-		return nil, runtime.Errorf(runtime.ResourceLimit, "a query takes at most %d ids or fields, %d sort keys and %d bytes to search for", MaxValues, maxSorts, MaxPattern)
+	if len(q.IDs) > maxValues || len(q.Fields) > maxValues || len(q.Sort) > maxSorts || len(q.Search) > maxPattern {
+		return nil, runtime.Errorf(runtime.ResourceLimit, "a query takes at most %d ids or fields, %d sort keys and %d bytes to search for", maxValues, maxSorts, maxPattern)
 	}
 	names := []string{q.Itemtype}
 	if q.Itemtype == "" {
@@ -103,14 +101,7 @@ func (s *Session) parts(q Query) ([]part, error) {
 			parts = append(parts, next)
 		}
 	}
-	return parts, p.finish(func() []string {
-		var fields []string
-		for _, name := range names {
-			fields = append(fields, s.view(name).fieldNames(s.view(name).has)...)
-		}
-		slices.Sort(fields)
-		return slices.Compact(fields)
-	})
+	return parts, p.finish()
 }
 
 func (pt *part) order(q Query, p *parser) {
@@ -168,8 +159,11 @@ func each[T any](ctx context.Context, parts []part, ask func(context.Context, qu
 	return answers, explain(group.Wait())
 }
 
-// among answers the parts from one batched read of a query's ids.
-func (s *Session) among(ctx context.Context, q Query, parts []part) ([][]stores.Record, error) {
+// ask returns each part's records, from one batched read if the query has ids.
+func (s *Session) ask(ctx context.Context, q Query, parts []part) ([][]stores.Record, error) {
+	if q.IDs == nil {
+		return each(ctx, parts, s.records.Find)
+	}
 	refs := make([]stores.Ref, len(q.IDs))
 	for i, id := range q.IDs {
 		refs[i] = stores.Ref{Itemtype: q.Itemtype, ID: id}
@@ -190,7 +184,7 @@ func (s *Session) pageSize(limit int) (int, error) {
 	case limit > most:
 		return 0, runtime.Errorf(runtime.ResourceLimit, "the page size limit is %d records; ask for fewer", most).At("limit", "must be at most %d", most)
 	default:
-		return cmp.Or(limit, min(DefaultLimit, most)), nil
+		return cmp.Or(limit, min(defaultLimit, most)), nil
 	}
 }
 
@@ -198,8 +192,8 @@ func checkOffset(offset int, merged bool) error {
 	if offset < 0 {
 		return invalid("offset", "must not be negative")
 	}
-	if merged && offset > MaxMergedOffset {
-		return runtime.Errorf(runtime.ResourceLimit, "the offset in a ranking or across itemtypes may be at most %d; narrow the query", MaxMergedOffset)
+	if merged && offset > maxMergedOffset {
+		return runtime.Errorf(runtime.ResourceLimit, "the offset in a ranking or across itemtypes may be at most %d; narrow the query", maxMergedOffset)
 	}
 	return nil
 }
@@ -219,16 +213,8 @@ func (s *Session) Find(ctx context.Context, q Query) (Page, error) {
 		if pq.Limit = q.Offset + limit + 1; q.Itemtype != "" {
 			pq.Offset, pq.Limit = q.Offset, limit+1
 		}
-		if pq.After, err = readCursor(q, *pq); err != nil {
-			return Page{}, err
-		}
 	}
-	var found [][]stores.Record
-	if q.IDs != nil {
-		found, err = s.among(ctx, q, parts)
-	} else {
-		found, err = each(ctx, parts, s.records.Find)
-	}
+	found, err := s.ask(ctx, q, parts)
 	if err != nil {
 		return Page{}, err
 	}
@@ -237,9 +223,7 @@ func (s *Session) Find(ctx context.Context, q Query) (Page, error) {
 		records = merge(q, parts, found)
 	}
 	page := Page{More: len(records) > limit}
-	if records = records[:min(limit, len(records))]; page.More && q.Itemtype != "" {
-		page.NextCursor = writeCursor(q, parts[0].query.Position(records[limit-1].Fields))
-	}
+	records = records[:min(limit, len(records))]
 	page.Items = make([]Record, len(records))
 	for i, r := range records {
 		page.Items[i] = project(s.present(s.view(r.Itemtype()), r.Fields), q.Fields)
@@ -280,7 +264,7 @@ func (s *Session) Count(ctx context.Context, q Query) (int, error) {
 		return 0, err
 	}
 	if q.IDs != nil {
-		found, err := s.among(ctx, q, parts)
+		found, err := s.ask(ctx, q, parts)
 		return len(slices.Concat(found...)), err
 	}
 	counts, err := each(ctx, parts, s.records.Count)

@@ -14,11 +14,14 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/runtime/stores/mongo"
+	"github.com/joinery-mcp/joinery/runtime/stores/mongo/mongotest"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/policy"
+	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
 type object = map[string]any
@@ -34,7 +37,7 @@ func model(file string) func() (*spec.Server, error) {
 	})
 }
 
-// A fixture is a server on a SQLite store of its own.
+// A fixture is a server on a store of its own.
 type fixture struct {
 	*servertest.Server
 	t     testing.TB
@@ -44,12 +47,40 @@ type fixture struct {
 
 func start(t testing.TB, model func() (*spec.Server, error), options ...runtime.Option) *fixture {
 	t.Helper()
-	db, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "work.db"))
+	db, err := openStore(t)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { db.Close() })
 	return (&fixture{t: t, model: model, db: db}).replica(db.Records(), options...)
+}
+
+// openStore opens SQLite, or MongoDB for the tests that TestOnMongoDB runs.
+func openStore(t testing.TB) (stores.DB, error) {
+	if strings.HasPrefix(t.Name(), "TestOnMongoDB/") {
+		url, _ := mongotest.Database(t)
+		return mongo.Open(t.Context(), url)
+	}
+	return sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "work.db"))
+}
+
+func TestOnMongoDB(t *testing.T) {
+	testenv.Var(t, "JOINERY_TEST_MONGO")
+	for name, test := range map[string]func(*testing.T){
+		"counter": TestCounter, "secrecy": TestNoAnswerDependsOnWhatIsHidden, "patches": TestPatches, "types": TestListComparesByTheSchemasType,
+		"plan": TestAPlanAppliesOnceAcrossReplicas, "mismatch": TestAChangeSinceThePreviewStopsThePlan, "batch": TestSaveObjectsIsAllOrNothingAndBounded,
+		"delete": TestADeleteAndANewReferenceNeverBothWin, "cursors": TestCursorsSurviveWrites, "racing": TestASortedListIsWholeWhileOthersWrite,
+	} {
+		t.Run(name, test)
+	}
+}
+
+// scaled cuts a number of repeats down for -short, which goes with -race.
+func scaled(n int) int {
+	if testing.Short() {
+		return max(1, n/10)
+	}
+	return n
 }
 
 // replica starts another server on the fixture's state.

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -39,13 +40,13 @@ func (d *draft) event(e *edit) event {
 
 func historyPrefix(id string) string { return url.PathEscape(id) + "/" }
 
-func (e event) key(id string) string {
-	return fmt.Sprintf("%s%020d", historyPrefix(id), e.Time.UnixNano())
+func historyKey(id string, t time.Time) string {
+	return fmt.Sprintf("%s%020d", historyPrefix(id), t.UnixNano())
 }
 
 func (e event) entry(id string) (stores.Entry, error) {
 	value, err := json.Marshal(e)
-	return stores.Entry{Kind: historyKind, Key: e.key(id), Value: value}, err
+	return stores.Entry{Kind: historyKind, Key: historyKey(id, e.Time), Value: value}, err
 }
 
 // History is a page of a record's writes, newest first.
@@ -71,24 +72,36 @@ func (s *Session) History(ctx context.Context, ref stores.Ref, limit int, cursor
 	} else if cursor != "" {
 		page.After = page.Prefix + cursor
 	}
-	entries, err := s.state.List(ctx, page)
+	entries, events, err := s.events(ctx, page)
 	if err != nil {
-		return nil, explain(err)
+		return nil, err
 	}
-	history := &History{Items: []Event{}}
-	if len(entries) > limit {
-		entries, history.NextCursor = entries[:limit], strings.TrimPrefix(entries[limit-1].Key, page.Prefix)
-	}
-	for _, entry := range entries {
-		var e event
-		if err := jsonvalue.Into(entry.Value, &e); err != nil {
-			return nil, err
-		}
+	history, room, taken := &History{Items: []Event{}}, s.room(), 0
+	for _, e := range events[:min(limit, len(events))] {
 		// An import can have given the id to a record of another itemtype.
 		if e.Itemtype == v.Name {
-			e.Before, e.After = v.change(e.Before, e.After)
+			if e.Before, e.After = v.change(e.Before, e.After); size(e.Event) > s.room() {
+				e.Before, e.After = abridge(e.Before), abridge(e.After)
+				s.caller.Warn("a change that passes the result size limit has its long values cut short")
+			}
+			if room -= size(e.Event) + 1; room < 0 && taken > 0 {
+				break
+			}
 			history.Items = append(history.Items, e.Event)
 		}
+		taken++
+	}
+	if taken < len(entries) {
+		history.NextCursor = strings.TrimPrefix(entries[taken-1].Key, page.Prefix)
 	}
 	return history, nil
+}
+
+func (s *Session) events(ctx context.Context, page stores.Range) ([]stores.Entry, []event, error) {
+	entries, err := s.state.List(ctx, page)
+	events := make([]event, len(entries))
+	for i, entry := range entries {
+		err = cmp.Or(err, jsonvalue.Into(entry.Value, &events[i]))
+	}
+	return entries, events, explain(err)
 }

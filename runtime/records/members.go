@@ -97,7 +97,7 @@ func (p *patcher) changeMembers(doc map[string]any, path string, add, remove []a
 		p.fault(path, "is not a list")
 		return
 	}
-	unwanted, has := map[string]bool{}, map[string]bool{}
+	unwanted, removed, has := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, member := range remove {
 		unwanted[canonical(member)] = true
 	}
@@ -105,7 +105,12 @@ func (p *patcher) changeMembers(doc map[string]any, path string, add, remove []a
 	for _, member := range members(stored) {
 		if key := p.identity(member, at.shape.Items, path); !unwanted[key] {
 			list, has[key] = append(list, member), true
+		} else {
+			removed[key] = true
 		}
+	}
+	if len(removed) < len(unwanted) {
+		p.caller.Warn("%s did not hold every member in remove; a member must be given whole, as it was read", path)
 	}
 	for _, member := range add {
 		if has[canonical(member)] {

@@ -3,6 +3,7 @@ package records
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -26,10 +27,13 @@ type patcher struct {
 }
 
 func (p *patcher) apply(doc map[string]any, step Step) error {
-	p.merge(doc, step.Set, p.shape(), "", step.Action == Create)
 	for _, path := range step.Unset {
+		if gives(step.Set, path) {
+			p.fault(path, "is in both set and unset; name it in only one")
+		}
 		p.unset(doc, path)
 	}
+	p.merge(doc, step.Set, p.shape(), "", step.Action == Create)
 	for _, path := range jsonvalue.Keys(step.Remove) {
 		p.changeMembers(doc, path, nil, step.Remove[path])
 	}
@@ -40,6 +44,13 @@ func (p *patcher) apply(doc map[string]any, step Step) error {
 		return p.err
 	}
 	return nil
+}
+
+// gives reports whether set holds a value at a dotted path.
+func gives(set map[string]any, path string) bool {
+	name, rest, nested := strings.Cut(path, ".")
+	inner, _ := set[name].(map[string]any)
+	return set[path] != nil || nested && gives(inner, rest)
 }
 
 // maxFaults bounds the diagnostics of one refusal.
@@ -123,6 +134,9 @@ func (p *patcher) merge(object, sent map[string]any, parent *resource.Shape, pat
 		shape := p.member(object, name, parent, at)
 		switch {
 		case shape == nil && value == nil:
+		case shape == nil && strings.Contains(name, ".") && p.has(at):
+			outer, inner, _ := strings.Cut(name, ".")
+			p.fault(at, "is a path, and set takes nested objects; write {%q: {%q: …}}", outer, inner)
 		case shape == nil:
 			p.unknown(at)
 		case value != nil:

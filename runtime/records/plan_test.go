@@ -270,3 +270,28 @@ func TestTransactRunsAgainWhenWhatItReadChanges(t *testing.T) {
 		t.Errorf("got %v after %d runs", err, runs)
 	}
 }
+
+func TestDeletingOrRestoringDoesNotExcuseAPatch(t *testing.T) {
+	f := start(t, typed).seed(`task/a {"name":"A","owner":"ann"}`, `task/gone {"name":"B","owner":"ann","_deleted":true}`)
+	c := f.as("support", "janitor")
+
+	expect(t, c.plan(`[{"action":"update","id":"a","set":{"count":-1}},{"action":"delete","id":"a"}]`), runtime.InvalidArguments, "count")
+	expect(t, c.plan(`[{"action":"update","id":"a","set":{"owner":"bob"}},{"action":"delete","id":"a"}]`), runtime.Forbidden, "may update")
+	expect(t, c.plan(`[{"action":"restore","id":"gone"},{"action":"update","id":"gone","set":{"owner":"bob"}}]`), runtime.Forbidden, "may update")
+}
+
+func TestLooselyWrittenSteps(t *testing.T) {
+	f := start(t, typed).seed(`task/a {"name":"A","note":"N"}`)
+	c := f.as("editor")
+
+	result := c.plan(`[{"action":"create","itemtype":"task","filter":{},"set":{"_id":"b","name":"B"}},
+		{"action":"update","id":"a","filter":{},"set":{"note":null},"unset":["note"]}]`)
+
+	expect(t, result, runtime.OK)
+	holds(t, f.stored("a"), `{"note":null}`)
+	holds(t, f.stored("b"), `{"name":"B"}`)
+	if len(result.Texts) > 1 {
+		t.Errorf("warned of %s", result.Texts[1])
+	}
+	expect(t, c.plan(`[{"action":"update","id":"a","set":{"site.city":"Rome"}}]`), runtime.InvalidArguments, "nested objects")
+}

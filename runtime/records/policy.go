@@ -41,40 +41,29 @@ func checkPolicy(p *policy.Policy, resources []*spec.Resource) error {
 
 // checkRule wants each part of a rule to suit at least one of its itemtypes.
 func checkRule(rule *policy.Rule, itemtypes []*itemtype, diags *spec.Diagnostics) {
+	p := newParser()
+	p.variables = map[string][]string{"$user": nil, "$tenant": nil}
+	for _, t := range itemtypes {
+		if p.use(t, t.declares); rule.Where != nil {
+			p.filter(rule.Where.Value())
+		}
+	}
 	for key, paths := range map[string][]string{"hide": rule.Hide, "lock": rule.Lock, "show": rule.Show} {
 		for i, path := range paths {
 			pos := policy.PosOf(rule.Node, key, strconv.Itoa(i))
 			switch {
 			case slices.ContainsFunc(itemtypes, func(t *itemtype) bool { return resource.Owned(t.Resource, path) }):
 				diags.Errorf(pos, "POLICY_SERVER_FIELD", "the server owns %q, which every reader sees and nobody sets; remove it", path)
-			case !slices.ContainsFunc(itemtypes, func(t *itemtype) bool { return t.at(path) != nil }) && (key != "show" || !policy.IsCredential(path)):
-				diags.Errorf(pos, "POLICY_UNKNOWN_FIELD", "there is no field %q; %s", path, suggest.Hint(path, allFields(itemtypes)))
+			case !slices.ContainsFunc(itemtypes, func(t *itemtype) bool { return t.declares(path) }) && (key != "show" || !policy.IsCredential(path)):
+				diags.Errorf(pos, "POLICY_UNKNOWN_FIELD", "there is no field %q; %s", path, suggest.Hint(path, p.fields()))
 			}
 		}
 	}
-	if rule.Where == nil || len(itemtypes) == 0 {
-		return
-	}
-	p := newParser()
-	p.variables = map[string][]string{"$user": nil, "$tenant": nil}
-	for _, t := range itemtypes {
-		p.use(t, func(path string) bool { return t.at(path) != nil })
-		p.filter(rule.Where.Value())
-	}
-	if e, ok := errors.AsType[*runtime.Error](p.finish(func() []string { return allFields(itemtypes) })); ok {
+	if e, ok := errors.AsType[*runtime.Error](p.finish()); ok {
 		pos := policy.PosOf(rule.Node, "where")
 		if len(e.Diagnostics) > 0 {
 			pos = policy.PosOf(rule.Node, "where", e.Diagnostics[0].Field)
 		}
 		diags.Errorf(pos, "POLICY_WHERE", "%s", e.Message)
 	}
-}
-
-func allFields(itemtypes []*itemtype) []string {
-	var fields []string
-	for _, t := range itemtypes {
-		fields = append(fields, t.fieldNames(func(string) bool { return true })...)
-	}
-	slices.Sort(fields)
-	return slices.Compact(fields)
 }

@@ -61,6 +61,14 @@ func (s *Session) fetch(ctx context.Context, ref stores.Ref) (*view, stores.Reco
 	return v, byID[ref.ID], err
 }
 
+func (s *Session) fetchLive(ctx context.Context, ref stores.Ref) (*view, stores.Record, error) {
+	v, stored, err := s.fetch(ctx, ref)
+	if err == nil && query.Deleted(stored.Fields) {
+		err = notFound(ref)
+	}
+	return v, stored, err
+}
+
 // target names a record in the audit trail.
 func target(itemtype, id string) string {
 	return strings.Trim(clip(itemtype)+"/"+clip(id), "/")
@@ -70,12 +78,9 @@ func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), 
 
 // Get returns one live record. Ref's itemtype may be empty.
 func (s *Session) Get(ctx context.Context, ref stores.Ref) (Record, error) {
-	v, stored, err := s.fetch(ctx, ref)
+	v, stored, err := s.fetchLive(ctx, ref)
 	if err != nil {
 		return nil, err
-	}
-	if query.Deleted(stored.Fields) {
-		return nil, notFound(ref)
 	}
 	return s.present(v, stored.Fields), nil
 }
@@ -112,8 +117,8 @@ func (s *Session) Fuzzy(ctx context.Context, q Query) ([]Hit, error) {
 		return nil, err
 	}
 	text := q.Search
-	if q.Search = ""; len(text) > MaxPattern {
-		return nil, runtime.Errorf(runtime.ResourceLimit, "the text to search for may be at most %d bytes long", MaxPattern)
+	if q.Search = ""; len(text) > maxPattern {
+		return nil, runtime.Errorf(runtime.ResourceLimit, "the text to search for may be at most %d bytes long", maxPattern)
 	}
 	parts, err := s.parts(q)
 	if err != nil {

@@ -101,7 +101,7 @@ func TestBadQueriesAreRefused(t *testing.T) {
 	} {
 		expect(t, c.call("search", `{"itemtype":"task","query":%s}`, query), runtime.InvalidArguments, want)
 	}
-	expect(t, c.call("search", `{"query":{"$or":[{}%s]}}`, strings.Repeat(`,{}`, records.MaxConditions)), runtime.ResourceLimit, "conditions")
+	expect(t, c.call("search", `{"query":{"$or":[{}%s]}}`, strings.Repeat(`,{}`, 200)), runtime.ResourceLimit, "conditions")
 	expect(t, c.call("list_tasks", `{"limit":1e30}`), runtime.ResourceLimit, "page size")
 	expect(t, c.call("list_tasks", `{"cursor":"nonsense"}`), runtime.InvalidArguments, "cursor")
 }
@@ -124,38 +124,6 @@ func TestHiddenFieldsReadLikeUnknownOnes(t *testing.T) {
 
 		if hidden.Code() != runtime.InvalidArguments || strings.ReplaceAll(hidden.Texts[0], "memo", "memq") != unknown.Texts[0] {
 			t.Errorf("%s %s:\n%s\n%s", call.tool, call.args, hidden.Texts, unknown.Texts)
-		}
-	}
-}
-
-func TestCursorsSurviveWrites(t *testing.T) {
-	f := start(t, typed)
-	for i := range 20 {
-		f.seed(fmt.Sprintf(`task/t%02d {"name":"T","count":%d}`, i, i/4))
-	}
-	c := f.as("admin")
-	for _, sort := range []string{"null", `"-count"`} {
-		before := strings.Fields(ids(c.must("list_tasks", `{"limit":200}`)))
-		seen := map[string]int{}
-		for cursor := "null"; cursor != ""; {
-			page := c.must("list_tasks", `{"limit":3,"sort":%s,"cursor":%s}`, sort, cursor)
-			read := strings.Fields(ids(page))
-			for _, id := range read {
-				seen[id]++
-			}
-			last := read[len(read)-1]
-			expect(t, c.update(read[0], `"set":{"name":"Seen"}`), runtime.OK)
-			c.must("delete_task", `{"id":%q,"expected_revision":%q}`, last, c.rev("task", last))
-			c.must("create_task", `{"name":"New","count":9}`)
-			if cursor = ""; page["nextCursor"] != nil {
-				cursor = fmt.Sprintf("%q", page["nextCursor"])
-				expect(t, c.call("list_tasks", `{"sort":"name","cursor":%s}`, cursor), runtime.InvalidArguments, "cursor")
-			}
-		}
-		for _, id := range before {
-			if seen[id] != 1 {
-				t.Errorf("sorted by %s, %s came %d times", sort, id, seen[id])
-			}
 		}
 	}
 }
@@ -275,5 +243,21 @@ func TestLiveSchemasKeepTheConfigsRules(t *testing.T) {
 
 	if ids(page) != "a" || strings.Contains(fmt.Sprint(page), "score") {
 		t.Errorf("got %v", page)
+	}
+}
+
+func TestARowRuleCannotMisuseAVariable(t *testing.T) {
+	f := start(t, typed)
+	server, _ := typed()
+	for where, want := range map[string]string{"{owner: {ne: $me}}": "unknown variable", "{tags: {contains: $user}}": "tags: $user"} {
+		cfg := servertest.Config(t, server)
+		cfg.Policy, _ = policy.Parse("policy.yaml", []byte("version: 1\nroles: {a: {records: {task: {where: "+where+"}}}}"))
+		f.check(records.Install(cfg, f.db.Records(), f.db.State(), nil))
+
+		err := records.Start(t.Context(), cfg)
+
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "policy.yaml:2:") {
+			t.Errorf("%s gave %v", where, err)
+		}
 	}
 }

@@ -58,7 +58,7 @@ func (s *Session) resume(ctx context.Context, journal json.RawMessage) error {
 		}
 		current := stored[next.ID]
 		e := &edit{view: v, id: next.ID, action: next.Action, time: next.Time, before: current, after: laid(current.Fields, next.Before, next.After)}
-		switch _, err := s.state.Get(ctx, historyKind, next.key(next.ID)); {
+		switch _, err := s.state.Get(ctx, historyKind, historyKey(next.ID, next.Time)); {
 		case err == nil:
 			d.earlier = append(d.earlier, e)
 		case !errors.Is(err, stores.ErrNotFound):

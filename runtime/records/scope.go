@@ -101,10 +101,10 @@ func oneOf(f query.Field, texts ...string) query.Expr {
 	return query.Any()
 }
 
-func anys(texts []string) []any {
-	values := make([]any, len(texts))
-	for i, text := range texts {
-		values[i] = text
+func anys[T any](list []T) []any {
+	values := make([]any, len(list))
+	for i, member := range list {
+		values[i] = member
 	}
 	return values
 }

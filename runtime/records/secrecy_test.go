@@ -155,7 +155,7 @@ func TestNoAnswerDependsOnWhatIsHidden(t *testing.T) {
 			t.Parallel()
 			succeeded, codes := map[string]bool{}, map[runtime.Code]bool{}
 			var tools []string
-			for seed := range uint64(8) {
+			for seed := range uint64(scaled(8)) {
 				a, b := newWorld(t, model, "zebra", 2), newWorld(t, model, "walrus", 7)
 				tools = a.describedTools(t)
 				random, steps := rand.New(rand.NewPCG(seed, 0)), "[]"
@@ -181,6 +181,12 @@ func TestNoAnswerDependsOnWhatIsHidden(t *testing.T) {
 					}
 				}
 			}
+			if codes[runtime.Internal] || codes[servertest.ProtocolError] {
+				t.Errorf("the calls gave %v", codes)
+			}
+			if testing.Short() {
+				return
+			}
 			for _, tool := range tools {
 				if !succeeded[tool] {
 					t.Errorf("no call of %s succeeded", tool)
@@ -190,9 +196,6 @@ func TestNoAnswerDependsOnWhatIsHidden(t *testing.T) {
 				if !codes[code] {
 					t.Errorf("no call gave %s", code)
 				}
-			}
-			if codes[runtime.Internal] || codes[servertest.ProtocolError] {
-				t.Errorf("the calls gave %v", codes)
 			}
 		})
 	}

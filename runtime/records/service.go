@@ -33,6 +33,7 @@ type service struct {
 	before   []func(context.Context, *Write) error
 	after    []func(context.Context, Write)
 
+	clock   clock
 	loading sync.Mutex
 	latest  atomic.Pointer[catalog]
 }

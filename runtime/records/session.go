@@ -33,6 +33,8 @@ type Session struct {
 	relied map[string]stores.Record
 	mac    hash.Hash
 	buffer []byte
+	// hashed adds up the stored bytes of the records whose revisions were taken.
+	hashed int
 }
 
 // Open returns the session of the caller of ctx.
@@ -67,6 +69,7 @@ func open(ctx context.Context, handwritten bool) (*Session, error) {
 func (s *Session) revision(fields map[string]any) string {
 	// A store returns only open JSON, which always encodes.
 	s.buffer, _ = fast.Append(s.buffer[:0], fields, fast.SortMapKeys)
+	s.hashed += len(s.buffer)
 	s.mac.Reset()
 	s.mac.Write(s.buffer)
 	return base64.RawURLEncoding.EncodeToString(s.mac.Sum(s.buffer[:0])[:12])

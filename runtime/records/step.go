@@ -77,6 +77,17 @@ func SaveStep(object map[string]any) (Step, error) {
 // maxID bounds an id that a caller chooses, in bytes.
 const maxID = 200
 
+// tidy accepts two spellings whose meaning is plain: an empty filter where none
+// applies, and a new record's id among its fields, as the create tools take it.
+func (step *Step) tidy() {
+	if len(step.Filter) == 0 && (step.ID != "" || step.Action == Create) {
+		step.Filter = nil
+	}
+	if id := text(step.Set, resource.ID); step.Action == Create && step.ID == "" {
+		step.ID = id
+	}
+}
+
 // check refuses a step whose parts do not go together.
 func (step Step) check() error {
 	patches := len(step.Set)+len(step.Unset)+len(step.Add)+len(step.Remove) > 0
@@ -85,7 +96,7 @@ func (step Step) check() error {
 	case step.Action != Save && step.Action != Create && step.Action != Update && step.Action != Delete && step.Action != Restore:
 		return invalid("action", "must be create, update, delete or restore")
 	case step.Filter != nil && (step.Action != Update || step.ID != "" || step.Revision != ""):
-		return invalid("filter", "goes only with update, in place of id and expected_revision")
+		return invalid("filter", "goes only with update, in place of id and expected_revision; to delete or restore, list the records and give each a step")
 	case step.Itemtype == "" && (step.Filter != nil || step.Action == Create || creates && step.ID == ""):
 		return invalid("itemtype", "is required")
 	case step.ID == "" && step.Filter == nil && !creates:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
@@ -38,17 +39,20 @@ func (t Table[T]) List(ctx context.Context, q Query) (values []T, next string, e
 	if err != nil {
 		return nil, "", err
 	}
-	page, err := s.Find(ctx, q)
+	if _, err := s.named(t.Itemtype, spec.ActRead); err != nil {
+		return nil, "", err
+	}
+	items, next, err := s.list(ctx, q, 0)
 	if err != nil {
 		return nil, "", err
 	}
-	values = make([]T, len(page.Items))
-	for i, record := range page.Items {
+	values = make([]T, len(items))
+	for i, record := range items {
 		if values[i], err = decode[T](s.caller, record); err != nil {
 			return nil, "", err
 		}
 	}
-	return values, page.NextCursor, nil
+	return values, next, nil
 }
 
 // Create stores a new record. Value's id may be empty.

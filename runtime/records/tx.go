@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math/rand/v2"
-	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/resource"
 )
@@ -29,7 +26,6 @@ type Tx struct {
 // work read through tx has changed meanwhile, work runs again. On a live JOE,
 // which has no transactions, an error's details say what was written.
 func Transact(ctx context.Context, work func(tx *Tx) error) error {
-	const tries = 50
 	s, err := open(ctx, true)
 	if err != nil {
 		return err
@@ -47,10 +43,9 @@ func Transact(ctx context.Context, work func(tx *Tx) error) error {
 		if !errors.Is(err, errStale) {
 			return err
 		}
-		if try == tries {
+		if !again(try) {
 			return explain(stores.ErrConflict)
 		}
-		time.Sleep(rand.N(time.Duration(try) * time.Millisecond))
 	}
 }
 
@@ -82,12 +77,9 @@ func (t TxTable[T]) record(id string) (Record, error) {
 		return record, nil
 	}
 	s, ref := t.tx.session, stores.Ref{Itemtype: t.itemtype, ID: id}
-	v, stored, err := s.fetch(t.tx.ctx, ref)
+	v, stored, err := s.fetchLive(t.tx.ctx, ref)
 	if err != nil {
 		return nil, err
-	}
-	if query.Deleted(stored.Fields) {
-		return nil, notFound(ref)
 	}
 	s.relied[id], t.tx.seen[id] = stored, s.present(v, stored.Fields)
 	return t.tx.seen[id], nil

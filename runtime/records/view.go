@@ -79,12 +79,14 @@ func (t *itemtype) at(path string) *resource.Shape {
 	return nil
 }
 
+func (t *itemtype) declares(path string) bool { return t.at(path) != nil }
+
 func (t *itemtype) refers(path string) bool {
 	return slices.ContainsFunc(t.References, func(ref spec.Reference) bool { return ref.Field == path })
 }
 
 // has reports whether a field exists for the caller.
-func (v *view) has(path string) bool { return v.at(path) != nil && !v.hidden(path) }
+func (v *view) has(path string) bool { return v.declares(path) && !v.hidden(path) }
 
 // fieldNames lists the declared paths that keep lets through.
 func (t *itemtype) fieldNames(keep func(path string) bool) []string {

@@ -5,8 +5,10 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/plan"
@@ -28,7 +30,6 @@ func (s *Session) write(ctx context.Context, steps []Step) ([]Record, error) {
 	s.aim(steps)
 	// A race lost over a record that a step only refers to is no conflict of the
 	// caller's. A real one shows in the next draft.
-	const tries = 10
 	nonce := plan.NewNonce()
 	for try := 1; ; try++ {
 		d, err := s.draft(ctx, steps, nonce, direct)
@@ -38,7 +39,7 @@ func (s *Session) write(ctx context.Context, steps []Step) ([]Record, error) {
 		if err == nil {
 			err = d.commit(ctx)
 		}
-		if _, worded := errors.AsType[*runtime.Error](err); errors.Is(err, stores.ErrConflict) && !worded && try < tries {
+		if _, worded := errors.AsType[*runtime.Error](err); errors.Is(err, stores.ErrConflict) && !worded && again(try) {
 			continue
 		}
 		if err != nil {
@@ -50,6 +51,13 @@ func (s *Session) write(ctx context.Context, steps []Step) ([]Record, error) {
 		}
 		return records, nil
 	}
+}
+
+// again waits a moment after a lost race, and reports whether to try once more.
+func again(try int) bool {
+	const tries = 50
+	time.Sleep(rand.N(time.Duration(try-1)*time.Millisecond + 1))
+	return try < tries
 }
 
 // aim names the steps' targets, for the audit entry of a call that fails.
@@ -205,15 +213,11 @@ func (s *Session) Preview(ctx context.Context, steps []Step) (*Preview, error) {
 		return nil, explain(err)
 	}
 	p := &Preview{Digest: digest, Summary: work.Summary, Counts: work.Result.Counts, Changes: []runtime.Change{}}
-	size := 0
 	for _, change := range work.Changes[:min(len(work.Changes), shownChanges)] {
 		change.Label, change.Before, change.After = clip(change.Label), abridge(change.Before), abridge(change.After)
-		data, _ := jsonvalue.Encode(change)
-		if size += len(data); size > shownBytes && len(p.Changes) > 0 {
-			break
-		}
 		p.Changes = append(p.Changes, change)
 	}
+	p.Changes = p.Changes[:fitting(p.Changes, shownBytes)]
 	p.Omitted = len(work.Changes) - len(p.Changes)
 	return p, nil
 }

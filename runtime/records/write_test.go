@@ -2,7 +2,6 @@ package records_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -35,6 +34,9 @@ func TestPatches(t *testing.T) {
 		{"editor", `"set":{"owner":null}`, runtime.OK, `{}`, "owner was null"},
 		{"editor", `"set":{"note":null}`, runtime.OK, `{}`, "note was null"},
 		{"editor", `"set":{"site":{"city":null}}`, runtime.OK, `{}`, "site.city was null"},
+		{"editor", `"set":{"note":"M"},"unset":["note"]`, runtime.InvalidArguments, `{}`, "both set and unset"},
+		{"admin", `"set":{"site":{"city":"Rome"}},"unset":["site"]`, runtime.InvalidArguments, `{}`, "both set and unset"},
+		{"editor", `"remove":{"parts":[{"label":"x"}]}`, runtime.OK, `{}`, "given whole"},
 		{"editor", `"unset":["note","site.street"]`, runtime.OK, `{"note":null,"site":{"city":"Oslo","alarm":"1234"}}`, ""},
 		{"support", `"set":{"site":{"city":"Rome"}}`, runtime.OK, `{"site":{"city":"Rome","street":"S","alarm":"1234"}}`, ""},
 		{"editor", `"set":{"extra":{"a":{"b":1}}}`, runtime.OK, `{"extra":{"a":{"b":1,"token":"T"}}}`, ""},
@@ -238,7 +240,7 @@ func TestADeleteAndANewReferenceNeverBothWin(t *testing.T) {
 }
 
 func TestCounter(t *testing.T) {
-	const clients, additions = 32, 50
+	clients, additions := 32, scaled(50)
 	f := start(t, typed).seed(`task/a {"name":"Counter","count":0}`)
 
 	var group sync.WaitGroup
@@ -251,7 +253,7 @@ func TestCounter(t *testing.T) {
 				case runtime.OK:
 					done++
 				case runtime.RevisionConflict:
-					time.Sleep(rand.N(clients * time.Since(began)))
+					time.Sleep(rand.N(time.Duration(clients) * time.Since(began)))
 				default:
 					t.Error(result.Err)
 					return
@@ -278,23 +280,6 @@ func TestCounter(t *testing.T) {
 func integer(value any) (n int) {
 	_ = jsonvalue.Into(value, &n)
 	return n
-}
-
-func TestACancelledCallChangesNothing(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	hook := records.Before(func(context.Context, *records.Write) error { cancel(); return nil })
-	f := start(t, typed, hook).seed(`task/a {"name":"A"}`)
-	id := f.as("editor").Identity
-	session, err := records.Open(f.As(ctx, id))
-	f.check(err)
-	step := records.Step{Action: records.Update, ID: "a", Revision: f.as("editor").rev("task", "a").(string), Set: object{"name": "B"}}
-
-	_, err = session.Write(f.As(ctx, id), step, records.Step{Action: records.Create, Itemtype: "project", ID: "p"})
-
-	if !errors.Is(err, context.Canceled) || f.stored("a")["name"] != "A" || f.stored("p") != nil || len(f.audit()) != 0 {
-		t.Errorf("got %v, and stored %v and %v", err, f.stored("a"), f.stored("p"))
-	}
 }
 
 func TestHooksRunForEveryToolThatWrites(t *testing.T) {

@@ -58,6 +58,8 @@ func (a Access) withholds(action spec.Action, objects func(Rule) bool) bool {
 	for _, r := range a.rules {
 		switch {
 		case allowed && !slices.Contains(r.Allow, action):
+			// A lock binds what a role creates, too.
+			withheld = withheld || action == spec.ActUpdate && slices.Contains(r.Allow, spec.ActCreate) && objects(r)
 		case objects(r):
 			withheld = true
 		case r.Where == nil:

@@ -170,3 +170,15 @@ func TestFaultsHavePositions(t *testing.T) {
 		}
 	}
 }
+
+func TestALockBindsARoleThatOnlyCreates(t *testing.T) {
+	p := parse(t, `roles:
+  intake: {records: {task: {allow: [create], lock: [status]}}}
+  owner: {records: {task: {allow: [read, update], where: {owner: $user}}}}`)
+
+	access := p.Grants([]string{"intake", "owner"}).Records(&spec.Resource{Name: "task"})
+
+	if !access.Locked("status") || access.Locked("name") {
+		t.Error("only status should be locked")
+	}
+}

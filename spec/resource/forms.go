@@ -172,15 +172,12 @@ func (f *Forms) operators(t schema.Types) *schema.Schema {
 func (f *Forms) list() *schema.Schema {
 	r := f.resource
 	sort := &schema.Schema{Type: schema.String, Reads: r.Name, Description: `A field; "-" before it sorts descending. The default is oldest first.`}
-	fields := &schema.Schema{Type: schema.String, Reads: r.Name}
+	fields := &schema.Schema{Type: schema.String, Reads: r.Name, Enum: []any{Rev}}
 	for path, field := range f.read.Paths(false) {
-		if path == ID || path == Itemtype {
-			continue
-		}
 		if f.read.Fields[path] != nil {
 			fields.Enum = append(fields.Enum, path)
 		}
-		if field.Is(scalar) && (len(r.Sorts) == 0 || slices.Contains(r.Sorts, path) || Owned(r, path)) {
+		if field.Is(scalar) && path != Itemtype && (len(r.Sorts) == 0 || slices.Contains(r.Sorts, path) || Owned(r, path)) {
 			sort.Enum = append(sort.Enum, path, "-"+path)
 		}
 	}

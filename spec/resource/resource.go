@@ -108,9 +108,12 @@ type pruner struct {
 func (p pruner) prune(s *schema.Schema, path string, open []string) *schema.Schema {
 	dropped := func(name string) bool { return p.drop(Join(path, name)) }
 	changed := slices.ContainsFunc(s.Required, dropped)
+	for name, needed := range s.DependentRequired {
+		changed = changed || dropped(name) || slices.ContainsFunc(needed, dropped)
+	}
 	out := s.Map(func(st schema.Step, child *schema.Schema) *schema.Schema {
 		var pruned *schema.Schema
-		if st.Keyword != "properties" {
+		if st.Keyword != "properties" && (st.Keyword != "dependentSchemas" || !dropped(st.Key)) {
 			pruned = p.prune(child, path, open)
 		} else if !dropped(st.Key) {
 			pruned = p.prune(child, Join(path, st.Key), open)
@@ -119,6 +122,12 @@ func (p pruner) prune(s *schema.Schema, path string, open []string) *schema.Sche
 		return pruned
 	})
 	out.Required = slices.DeleteFunc(slices.Clone(s.Required), dropped)
+	out.DependentRequired = maps.Clone(s.DependentRequired)
+	for name, needed := range s.DependentRequired {
+		if out.DependentRequired[name] = slices.DeleteFunc(slices.Clone(needed), dropped); dropped(name) {
+			delete(out.DependentRequired, name)
+		}
+	}
 	if s.Ref != "" && !slices.Contains(open, s.Ref) && p.defs(s.Ref) != nil {
 		def := p.defs(s.Ref)
 		if pruned := p.prune(def, path, append(open, s.Ref)); pruned != def {

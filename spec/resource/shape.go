@@ -19,6 +19,8 @@ type Shape struct {
 	Schema *schema.Schema
 	Types  schema.Types
 	Format string
+	// ReadOnly and WriteOnly say that some schema of the place has the keyword.
+	ReadOnly, WriteOnly bool
 	// Enum is nil unless every value must be one of its members.
 	Enum     []any
 	Fields   map[string]*Shape
@@ -163,6 +165,7 @@ func (b shaper) shape(s *schema.Schema, key string) *Shape {
 		for _, pattern := range jsonvalue.Keys(part.PatternProperties) {
 			extra.add(part.PatternProperties[pattern], false)
 		}
+		shape.ReadOnly, shape.WriteOnly = shape.ReadOnly || part.ReadOnly, shape.WriteOnly || part.WriteOnly
 		shape.Format = cmp.Or(shape.Format, part.Format)
 		if always {
 			closed = closed || part.Closed()

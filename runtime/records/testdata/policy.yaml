@@ -15,5 +15,9 @@ roles:
     tools: ["*"]
     records:
       task: {hide: [cost, memo, sponsor, site, parts.price]}
+  janitor:
+    tools: ["*"]
+    records:
+      task: {allow: [read, delete]}
   careful:
     approval: [delete, plan]
