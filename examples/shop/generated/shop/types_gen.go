@@ -221,12 +221,15 @@ type ListCustomersInputFieldsItem string
 
 // The values of ListCustomersInputFieldsItem.
 const (
-	ListCustomersInputFieldsItemAddress ListCustomersInputFieldsItem = "address"
-	ListCustomersInputFieldsItemCreated ListCustomersInputFieldsItem = "created"
-	ListCustomersInputFieldsItemEmail   ListCustomersInputFieldsItem = "email"
-	ListCustomersInputFieldsItemName    ListCustomersInputFieldsItem = "name"
-	ListCustomersInputFieldsItemStoreID ListCustomersInputFieldsItem = "storeId"
-	ListCustomersInputFieldsItemUpdated ListCustomersInputFieldsItem = "updated"
+	ListCustomersInputFieldsItemRev      ListCustomersInputFieldsItem = "_rev"
+	ListCustomersInputFieldsItemID       ListCustomersInputFieldsItem = "_id"
+	ListCustomersInputFieldsItemAddress  ListCustomersInputFieldsItem = "address"
+	ListCustomersInputFieldsItemCreated  ListCustomersInputFieldsItem = "created"
+	ListCustomersInputFieldsItemEmail    ListCustomersInputFieldsItem = "email"
+	ListCustomersInputFieldsItemItemtype ListCustomersInputFieldsItem = "itemtype"
+	ListCustomersInputFieldsItemName     ListCustomersInputFieldsItem = "name"
+	ListCustomersInputFieldsItemStoreID  ListCustomersInputFieldsItem = "storeId"
+	ListCustomersInputFieldsItemUpdated  ListCustomersInputFieldsItem = "updated"
 )
 
 // ListCustomersInputFilter is the type of ListCustomersInput.Filter.
@@ -250,6 +253,8 @@ type ListCustomersInputSort string
 
 // The values of ListCustomersInputSort.
 const (
+	ListCustomersInputSortID                 ListCustomersInputSort = "_id"
+	ListCustomersInputSortMinusID            ListCustomersInputSort = "-_id"
 	ListCustomersInputSortAddressCity        ListCustomersInputSort = "address.city"
 	ListCustomersInputSortMinusAddressCity   ListCustomersInputSort = "-address.city"
 	ListCustomersInputSortAddressStreet      ListCustomersInputSort = "address.street"
@@ -294,9 +299,12 @@ type ListOrdersInputFieldsItem string
 
 // The values of ListOrdersInputFieldsItem.
 const (
+	ListOrdersInputFieldsItemRev            ListOrdersInputFieldsItem = "_rev"
+	ListOrdersInputFieldsItemID             ListOrdersInputFieldsItem = "_id"
 	ListOrdersInputFieldsItemClerk          ListOrdersInputFieldsItem = "clerk"
 	ListOrdersInputFieldsItemCreated        ListOrdersInputFieldsItem = "created"
 	ListOrdersInputFieldsItemCustomer       ListOrdersInputFieldsItem = "customer"
+	ListOrdersInputFieldsItemItemtype       ListOrdersInputFieldsItem = "itemtype"
 	ListOrdersInputFieldsItemLines          ListOrdersInputFieldsItem = "lines"
 	ListOrdersInputFieldsItemShippedAt      ListOrdersInputFieldsItem = "shippedAt"
 	ListOrdersInputFieldsItemStatus         ListOrdersInputFieldsItem = "status"
@@ -355,6 +363,8 @@ type ListOrdersInputSort string
 
 // The values of ListOrdersInputSort.
 const (
+	ListOrdersInputSortID                  ListOrdersInputSort = "_id"
+	ListOrdersInputSortMinusID             ListOrdersInputSort = "-_id"
 	ListOrdersInputSortClerk               ListOrdersInputSort = "clerk"
 	ListOrdersInputSortMinusClerk          ListOrdersInputSort = "-clerk"
 	ListOrdersInputSortCreated             ListOrdersInputSort = "created"
@@ -401,13 +411,16 @@ type ListProductsInputFieldsItem string
 
 // The values of ListProductsInputFieldsItem.
 const (
-	ListProductsInputFieldsItemCost    ListProductsInputFieldsItem = "cost"
-	ListProductsInputFieldsItemCreated ListProductsInputFieldsItem = "created"
-	ListProductsInputFieldsItemName    ListProductsInputFieldsItem = "name"
-	ListProductsInputFieldsItemPrice   ListProductsInputFieldsItem = "price"
-	ListProductsInputFieldsItemStock   ListProductsInputFieldsItem = "stock"
-	ListProductsInputFieldsItemTags    ListProductsInputFieldsItem = "tags"
-	ListProductsInputFieldsItemUpdated ListProductsInputFieldsItem = "updated"
+	ListProductsInputFieldsItemRev      ListProductsInputFieldsItem = "_rev"
+	ListProductsInputFieldsItemID       ListProductsInputFieldsItem = "_id"
+	ListProductsInputFieldsItemCost     ListProductsInputFieldsItem = "cost"
+	ListProductsInputFieldsItemCreated  ListProductsInputFieldsItem = "created"
+	ListProductsInputFieldsItemItemtype ListProductsInputFieldsItem = "itemtype"
+	ListProductsInputFieldsItemName     ListProductsInputFieldsItem = "name"
+	ListProductsInputFieldsItemPrice    ListProductsInputFieldsItem = "price"
+	ListProductsInputFieldsItemStock    ListProductsInputFieldsItem = "stock"
+	ListProductsInputFieldsItemTags     ListProductsInputFieldsItem = "tags"
+	ListProductsInputFieldsItemUpdated  ListProductsInputFieldsItem = "updated"
 )
 
 // ListProductsInputFilter is the type of ListProductsInput.Filter.
@@ -431,6 +444,8 @@ type ListProductsInputSort string
 
 // The values of ListProductsInputSort.
 const (
+	ListProductsInputSortID           ListProductsInputSort = "_id"
+	ListProductsInputSortMinusID      ListProductsInputSort = "-_id"
 	ListProductsInputSortCost         ListProductsInputSort = "cost"
 	ListProductsInputSortMinusCost    ListProductsInputSort = "-cost"
 	ListProductsInputSortCreated      ListProductsInputSort = "created"
