@@ -91,6 +91,7 @@ func (s *Server) newEndpoint(config spec.Endpoint) *endpoint {
 // receive is where every message of every transport starts.
 func (e *endpoint) receive(ctx context.Context, method string, req mcp.Request, next mcp.MethodHandler) (_ mcp.Result, err error) {
 	defer recoverInto(&err)
+	growStack(len(method))
 	s := e.server
 	from, _ := ctx.Value(originKey{}).(*origin)
 	if from == nil {
@@ -163,4 +164,15 @@ func (s *Server) protocolError(ctx context.Context, err error) error {
 
 func invalidParams(format string, args ...any) error {
 	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf(format, args...)}
+}
+
+// growStack makes room for a whole call at once. The SDK gives each message a new
+// goroutine, whose small stack would otherwise be copied several times, each
+// time with more frames to adjust.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [20 << 10]byte
+	frame[i%len(frame)] = 1
+	return frame[len(frame)-1]
 }

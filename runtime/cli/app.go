@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -46,15 +47,16 @@ type App struct {
 	Demo, Stdio        bool
 	Listen, PolicyFile string
 
-	url         string
-	ownsProcess bool
-	drainDelay  time.Duration
-	location    string
-	drivers     map[string]Driver
-	db          stores.DB
-	setups      []func(context.Context) error
-	mounts      []func(context.Context, *runtime.Server, *http.ServeMux) error
-	closers     []func() error
+	url          string
+	accessLogger *slog.Logger
+	ownsProcess  bool
+	drainDelay   time.Duration
+	location     string
+	drivers      map[string]Driver
+	db           stores.DB
+	setups       []func(context.Context) error
+	mounts       []func(context.Context, *runtime.Server, *http.ServeMux) error
+	closers      []func() error
 }
 
 // Main runs the command line, and exits.
@@ -96,7 +98,7 @@ func New(config *runtime.Config, parts ...Part) (*App, error) {
 		if err := errors.Join(refusePassword(a.location), readEnvironment(cmd.Flags())); err != nil {
 			return err
 		}
-		return a.setLogger(cmd, *format, *level)
+		return a.setLoggers(cmd.ErrOrStderr(), *format, *level)
 	}
 	a.Root.AddCommand(a.serveCommand(), a.tokenCommand(), a.importCommand(), a.exportCommand(), a.auditCommand(), a.policyCommand(), a.versionCommand())
 	underDev(a)
@@ -111,8 +113,8 @@ func New(config *runtime.Config, parts ...Part) (*App, error) {
 func (a *App) Run(ctx context.Context, args ...string) error {
 	a.Root.SetArgs(append([]string{}, args...))
 	err := a.Root.ExecuteContext(ctx)
-	for i := len(a.closers) - 1; i >= 0; i-- {
-		err = errors.Join(err, a.closers[i]())
+	for _, closer := range slices.Backward(a.closers) {
+		err = errors.Join(err, closer())
 	}
 	return err
 }
@@ -159,26 +161,4 @@ func readEnvironment(flags *pflag.FlagSet) (err error) {
 		}
 	})
 	return err
-}
-
-// setLogger keeps a logger that the program set itself.
-func (a *App) setLogger(cmd *cobra.Command, format, level string) error {
-	var least slog.Level
-	if least.UnmarshalText([]byte(level)) != nil {
-		return errors.New("--log-level must be debug, info, warn or error")
-	}
-	options := &slog.HandlerOptions{Level: least}
-	switch {
-	case a.Config.Logger != slog.Default():
-	case format == "text":
-		a.Config.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options))
-	case format == "json":
-		a.Config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options))
-	default:
-		return errors.New("--log-format must be text or json")
-	}
-	if a.ownsProcess { // libraries log to the default logger
-		slog.SetDefault(a.Config.Logger)
-	}
-	return nil
 }

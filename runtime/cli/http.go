@@ -31,7 +31,7 @@ func (a *App) handler(ctx context.Context, server *runtime.Server, accessLog boo
 		}
 	})
 	if accessLog {
-		served = runtime.LogAccess(a.Config.Logger, served)
+		served = runtime.LogAccess(a.accessLogger, served)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	fast "github.com/segmentio/encoding/json"
+
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
@@ -86,7 +88,7 @@ func (t Tokens) Check(ctx context.Context, secret string) (runtime.Identity, err
 func (t Tokens) Get(ctx context.Context, id string) (token Token, err error) {
 	entry, err := t.State.Get(ctx, tokenKind, id)
 	if err == nil {
-		err = json.Unmarshal(entry.Value, &token)
+		err = fast.Unmarshal(entry.Value, &token)
 	}
 	return token, err
 }
