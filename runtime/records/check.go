@@ -88,11 +88,11 @@ func (d *draft) validate(e *edit) error {
 	p := patcher{view: e.view}
 	for _, f := range faults {
 		switch missing := f.Keyword == "required"; {
+		case missing && resource.Within(f.path, e.ReadOnly...):
+			// The server's own code fills these, in a hook or later.
 		case old[f.key] > 0:
 			old[f.key]--
 			d.caller.Warn("a %s already broke its schema, and this write leaves that as it is: %s %s", e.Name, f.path, f.Message)
-		case missing && resource.Within(f.path, e.ReadOnly...):
-			// The server's own code fills these, in a hook or later.
 		case missing && e.locked(f.path):
 			p.fault(f.Field(), "is required, and you may not set it")
 			p.err.Code = runtime.Forbidden

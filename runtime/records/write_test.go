@@ -37,6 +37,7 @@ func TestPatches(t *testing.T) {
 		{"editor", `"set":{"note":"M"},"unset":["note"]`, runtime.InvalidArguments, `{}`, "both set and unset"},
 		{"admin", `"set":{"site":{"city":"Rome"}},"unset":["site"]`, runtime.InvalidArguments, `{}`, "both set and unset"},
 		{"editor", `"remove":{"parts":[{"label":"x"}]}`, runtime.OK, `{}`, "given whole"},
+		{"editor", `"unset":["name"]`, runtime.InvalidArguments, `{}`, "name is required"},
 		{"editor", `"unset":["note","site.street"]`, runtime.OK, `{"note":null,"site":{"city":"Oslo","alarm":"1234"}}`, ""},
 		{"support", `"set":{"site":{"city":"Rome"}}`, runtime.OK, `{"site":{"city":"Rome","street":"S","alarm":"1234"}}`, ""},
 		{"editor", `"set":{"extra":{"a":{"b":1}}}`, runtime.OK, `{"extra":{"a":{"b":1,"token":"T"}}}`, ""},
@@ -326,5 +327,20 @@ func TestAuditHoldsWritesAndDenials(t *testing.T) {
 	}
 	if want := []string{"ann acme update_task [task/a] ok", "ann acme get_task [task/b] forbidden", "ann acme update_task [task/a] forbidden"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOpenAndMixedFields(t *testing.T) {
+	f := start(t, typed).seed(`task/a {"name":"A","code":3,"extra":{"x":1,"y":2}}`, `task/b {"name":"B","code":"three"}`)
+	c := f.as("editor")
+
+	result := c.update("a", `"unset":["extra.x"]`)
+
+	holds(t, result.Value, `{"extra":{"y":2}}`)
+	if len(result.Texts) > 1 {
+		t.Errorf("a read-only field that nothing has filled yet is no fault, but got %s", result.Texts[1])
+	}
+	if got := ids(c.must("list_tasks", `{"filter":{"code":3}}`)); got != "a" {
+		t.Errorf("the filter found %q", got)
 	}
 }

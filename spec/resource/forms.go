@@ -7,7 +7,10 @@ import (
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
-const scalar = schema.String | schema.Integer | schema.Number | schema.Boolean
+const (
+	anyScalar = schema.String | schema.Number | schema.Boolean
+	scalar    = anyScalar | schema.Integer
+)
 
 // Forms makes the schemas of one itemtype. Each call returns a new root.
 type Forms struct {
@@ -72,12 +75,14 @@ func whole(shape *Shape) *schema.Schema {
 func (f *Forms) Update() *schema.Schema {
 	name := f.resource.Name
 	set := partial(f.written, nil)
-	set.Description, set.Writes = "Fields to change. Objects merge; lists are replaced.", name
+	set.Description, set.Writes = "Fields to change; no others can be set. Objects merge; lists are replaced.", name
 	s := object(properties{"id": id(), "expected_revision": revision(), "set": set}, "id", "expected_revision")
 
 	unset := &schema.Schema{Type: schema.String, Writes: name}
 	add, remove := object(properties{}), object(properties{})
+	open := f.written.Extra != nil
 	for path, field := range f.written.Paths(false) {
+		open = open || field.Extra != nil && field.Is(schema.Object)
 		if !slices.Contains(f.written.Required, path) {
 			unset.Enum = append(unset.Enum, path)
 		}
@@ -91,7 +96,10 @@ func (f *Forms) Update() *schema.Schema {
 			remove.Properties[path] = list(member, "")
 		}
 	}
-	if unset.Enum != nil {
+	if open {
+		// No list can name the members of an open object.
+		s.Properties["unset"] = list(text(""), "Fields to clear. A dotted path reaches into an object.")
+	} else if unset.Enum != nil {
 		s.Properties["unset"] = list(unset, "Fields to clear.")
 	}
 	if len(add.Properties) > 0 {
@@ -138,14 +146,16 @@ func (f *Forms) Filter() *schema.Schema {
 		case field.Is(schema.String) && field.Enum != nil:
 			values := slices.DeleteFunc(slices.Clone(field.Enum), func(v any) bool { return v == nil })
 			s.Properties[path] = &schema.Schema{AnyOf: []*schema.Schema{{Type: schema.String, Enum: values}, f.operators(schema.String)}}
-		case field.Is(scalar):
+		case field.Is(schema.String):
 			s.Properties[path] = f.condition(schema.String)
+		case field.Types&scalar != 0:
+			s.Properties[path] = f.condition(anyScalar)
 		}
 	}
 	return s
 }
 
-var typeNames = map[schema.Types]string{schema.String: "Text", schema.Number: "Number", schema.Boolean: "Boolean"}
+var typeNames = map[schema.Types]string{schema.String: "Text", schema.Number: "Number", schema.Boolean: "Boolean", anyScalar: "Value"}
 
 func (f *Forms) condition(t schema.Types) *schema.Schema {
 	return &schema.Schema{Ref: f.define(typeNames[t]+"Condition", &schema.Schema{AnyOf: []*schema.Schema{{Type: t}, f.operators(t)}})}
@@ -162,7 +172,7 @@ func (f *Forms) operators(t schema.Types) *schema.Schema {
 			s.Properties[op] = list(one, "")
 		}
 	}
-	if t == schema.String {
+	if t.Has(schema.String) {
 		s.Properties["contains"] = one
 	}
 	return &schema.Schema{Ref: f.define(typeNames[t]+"Operators", s)}

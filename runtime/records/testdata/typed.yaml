@@ -15,7 +15,7 @@ resources:
   task:
     schema:
       type: object
-      required: [name]
+      required: [name, slug]
       properties:
         name: {type: string, minLength: 1}
         org: {type: string}
@@ -42,6 +42,7 @@ resources:
             required: [label]
             properties: {label: {type: string}, size: {type: integer}, price: {type: number}}
         extra: {type: object}
+        code: {type: [string, number]}
     tenantField: org
     references: {project: project, sponsor: project, tags: tag}
     hideFields: [score]

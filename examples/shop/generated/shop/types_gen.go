@@ -654,7 +654,7 @@ type UpdateCustomerInput struct {
 	ExpectedRevision string `json:"expected_revision"`
 	// The record's _id.
 	ID string `json:"id"`
-	// Fields to change. Objects merge; lists are replaced.
+	// Fields to change; no others can be set. Objects merge; lists are replaced.
 	Set *UpdateCustomerInputSet `json:"set,omitzero"`
 	// Fields to clear.
 	Unset []UpdateCustomerInputUnsetItem `json:"unset,omitzero"`
@@ -662,7 +662,7 @@ type UpdateCustomerInput struct {
 
 // UpdateCustomerInputSet is the type of UpdateCustomerInput.Set.
 //
-// Fields to change. Objects merge; lists are replaced.
+// Fields to change; no others can be set. Objects merge; lists are replaced.
 type UpdateCustomerInputSet struct {
 	// Where orders go.
 	Address *CustomerAddress `json:"address,omitzero"`
@@ -693,7 +693,7 @@ type UpdateOrderInput struct {
 	Add *UpdateOrderInputAdd `json:"add,omitzero"`
 	// Members to remove from lists, as they were read.
 	Remove *UpdateOrderInputRemove `json:"remove,omitzero"`
-	// Fields to change. Objects merge; lists are replaced.
+	// Fields to change; no others can be set. Objects merge; lists are replaced.
 	Set *UpdateOrderInputSet `json:"set,omitzero"`
 	// Fields to clear.
 	Unset []UpdateOrderInputUnsetItem `json:"unset,omitzero"`
@@ -715,7 +715,7 @@ type UpdateOrderInputRemove struct {
 
 // UpdateOrderInputSet is the type of UpdateOrderInput.Set.
 //
-// Fields to change. Objects merge; lists are replaced.
+// Fields to change; no others can be set. Objects merge; lists are replaced.
 type UpdateOrderInputSet struct {
 	// The user who looks after the order.
 	Clerk *string `json:"clerk,omitzero"`
@@ -745,7 +745,7 @@ type UpdateProductInput struct {
 	Add *UpdateProductInputAdd `json:"add,omitzero"`
 	// Members to remove from lists, as they were read.
 	Remove *UpdateProductInputAdd `json:"remove,omitzero"`
-	// Fields to change. Objects merge; lists are replaced.
+	// Fields to change; no others can be set. Objects merge; lists are replaced.
 	Set *UpdateProductInputSet `json:"set,omitzero"`
 	// Fields to clear.
 	Unset []UpdateProductInputUnsetItem `json:"unset,omitzero"`
@@ -760,7 +760,7 @@ type UpdateProductInputAdd struct {
 
 // UpdateProductInputSet is the type of UpdateProductInput.Set.
 //
-// Fields to change. Objects merge; lists are replaced.
+// Fields to change; no others can be set. Objects merge; lists are replaced.
 type UpdateProductInputSet struct {
 	// What the shop pays for one.
 	Cost *int64 `json:"cost,omitzero"`
