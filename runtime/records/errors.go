@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
@@ -50,7 +51,14 @@ func amend(err error, prefix string, details map[string]any) *runtime.Error {
 }
 
 func notFound(ref stores.Ref) error {
-	return runtime.Errorf(runtime.NotFound, "there is no %s with the id %s", cmp.Or(ref.Itemtype, "record"), quote(ref.ID))
+	return runtime.Errorf(runtime.NotFound, "there is no %s with the id %s%s", cmp.Or(ref.Itemtype, "record"), quote(ref.ID), labelHint(ref.ID))
+}
+
+func labelHint(id string) string {
+	if strings.HasPrefix(id, "$") {
+		return `; a "$label" needs an earlier step of the same plan that creates a record with that label`
+	}
+	return ""
 }
 
 func invalid(field, format string, args ...any) *runtime.Error {

@@ -294,4 +294,5 @@ func TestLooselyWrittenSteps(t *testing.T) {
 		t.Errorf("warned of %s", result.Texts[1])
 	}
 	expect(t, c.plan(`[{"action":"update","id":"a","set":{"site.city":"Rome"}}]`), runtime.InvalidArguments, "nested objects")
+	expect(t, c.plan(`[{"action":"update","id":"a","set":{"project":"$p"}}]`), runtime.InvalidArguments, "with that label")
 }

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -157,7 +158,7 @@ func (d *draft) checkReferences(ctx context.Context) error {
 			if target := d.soleTarget(c.ref); d.Can(target, spec.ActRead) {
 				kind = target
 			}
-			return d.blame(c.edit, invalid(c.ref.Field, "refers to %s, but there is no %s with that id", quote(c.id), kind))
+			return d.blame(c.edit, invalid(c.ref.Field, "refers to %s, but there is no %s with that id%s", quote(c.id), kind, cmp.Or(labelHint(c.id), "; look the record up, and send its _id")))
 		}
 	}
 	return nil

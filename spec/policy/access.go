@@ -42,9 +42,10 @@ func (a Access) Hidden(path string) bool {
 }
 
 // Locked reports whether the caller cannot set the field, on create or update.
+// Seeing it through one role does not let another, which hides it, set it.
 func (a Access) Locked(path string) bool {
 	return a.Hidden(path) || resource.Within(path, a.resource.ReadOnly...) ||
-		a.withholds(spec.ActUpdate, func(r Rule) bool { return resource.Within(path, r.Lock...) })
+		a.withholds(spec.ActUpdate, func(r Rule) bool { return resource.Within(path, r.Lock...) || r.hides(path) })
 }
 
 // withholds settles a field between roles. One role's objection stands unless a

@@ -98,6 +98,7 @@ roles:
   narrow: {records: {task: {hide: [cost, site.zip], lock: [status], allow: [read, update]}}}
   own: {records: {task: {where: {owner: $user}}}}
   wide: {records: {task: {}}}
+  writer: {records: {task: {allow: [read, update]}}}
   star: {records: {"*": {hide: [cost], show: [token]}}}
   shows: {records: {"*": {hide: [cost]}, task: {show: [cost, token, site], hide: [site.zip]}}}
 `)
@@ -110,7 +111,8 @@ roles:
 		{"narrow", "site.zip", "hidden"},
 		{"narrow", "status", "locked"},
 		{"narrow own", "cost", "hidden"},
-		{"narrow wide", "cost", "free"},
+		{"narrow wide", "cost", "locked"},
+		{"narrow writer", "cost", "free"},
 		{"narrow wide", "status", "locked"},
 		{"wide", "score", "hidden"},
 		{"wide", "slug", "locked"},
