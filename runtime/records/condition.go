@@ -102,7 +102,9 @@ func (c *condition) test(key string, tests map[string]any) query.Expr {
 			return query.All()
 		}
 	}
-	return c.fail(invalid(path, "has the unknown operator %s; %s (for a nested field, write a dotted path)", quote(key), suggest.Hint(op, operators[:len(operators)-1])))
+	// Operators are so short that any one is near another, so all are named.
+	mark := strings.TrimSuffix(key, op)
+	return c.fail(invalid(path, "has the unknown operator %s; use one of %s%s (for a nested field, write a dotted path)", quote(key), mark, strings.Join(operators, ", "+mark)))
 }
 
 // in holds when the field has one of the operands. Null and "" stand for absence.

@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	operators = []string{"eq", "ne", "lt", "lte", "gt", "gte", "in", "nin", "all", "exists", "contains", "regex", "options"}
+	operators = []string{"eq", "ne", "lt", "lte", "gt", "gte", "in", "nin", "all", "exists", "contains", "regex"}
 	bounds    = map[string]query.Op{"lt": query.Lt, "lte": query.Lte, "gt": query.Gt, "gte": query.Gte}
 )
 

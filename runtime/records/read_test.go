@@ -89,7 +89,7 @@ func TestBadQueriesAreRefused(t *testing.T) {
 	c := start(t, joe).seed(drifted...).as("support")
 	for query, want := range map[string]string{
 		`{"staus":"open"}`:            `staus is not a field; did you mean "status"?`,
-		`{"count":{"$gtee":1}}`:       `did you mean "gte"?`,
+		`{"count":{"$gtee":1}}`:       "use one of $eq, $ne, $lt, $lte, $gt, $gte,",
 		`{"count":"many"}`:            "must be compared with a number",
 		`{"due":{"$lt":"tomorrow"}}`:  "must be compared with a date",
 		`{"due":{"$lt":null}}`:        "must be compared with a date",
