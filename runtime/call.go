@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -58,8 +57,8 @@ func (e *endpoint) callTool(ctx context.Context, req *mcp.CallToolRequest, from 
 	if err != nil {
 		failure := s.failure(ctx, err, c.started && c.writes())
 		outcome, result = failure.Code, failure.result()
-		if errors.Is(err, errScope) && s.config.Challenge != nil {
-			result.Meta["mcp/www_authenticate"] = []string{e.stepUp(from.http, c.Identity, c.tool.Effect)}
+		if failure.scope != "" && s.config.Challenge != nil {
+			e.challengeResult(result, from, c.Identity, failure.scope)
 		}
 	}
 	c.audit(ctx, outcome)
@@ -99,8 +98,6 @@ func (c *Caller) decode(data json.RawMessage) (map[string]any, error) {
 	return args, nil
 }
 
-var errScope = errors.New("insufficient scope")
-
 // authorised is the path of a tool that the caller named.
 func (c *Caller) authorised(ctx context.Context, tool *spec.Tool, args map[string]any) (any, error) {
 	c.tool, c.toolName = tool, tool.Name
@@ -108,7 +105,7 @@ func (c *Caller) authorised(ctx context.Context, tool *spec.Tool, args map[strin
 		return nil, err
 	}
 	if !c.HasScope(tool.Effect) {
-		return nil, errors.Join(Errorf(Forbidden, "this connection lacks the scope %q; link it again to grant that", tool.Effect), errScope)
+		return nil, LacksScope(tool.Effect)
 	}
 	t := c.view.tool(tool)
 	if err := c.checkInput(t, args); err != nil {

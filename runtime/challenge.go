@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -30,6 +32,16 @@ func (e *endpoint) stepUp(r *http.Request, id Identity, needed spec.Effect) stri
 		r = &http.Request{Header: http.Header{}}
 	}
 	return e.server.config.Challenge.Header(r, e.Path, "insufficient_scope", append(slices.Clone(id.Scopes), needed))
+}
+
+// challengeResult adds the challenge to a refusal from the call path, such as
+// that of a delete inside a plan. A reply that has not begun also becomes a 403.
+func (e *endpoint) challengeResult(result *mcp.CallToolResult, from *origin, id Identity, needed spec.Effect) {
+	challenge := e.stepUp(from.http, id, needed)
+	result.Meta["mcp/www_authenticate"] = []string{challenge}
+	if inResult := e.server.config.Challenge.InResult; from.splicer != nil && (inResult == nil || !inResult(from.http, id)) {
+		from.splicer.challenge.Store(&challenge)
+	}
 }
 
 // admitScope answers 403, and returns false, for a call that more scope would

@@ -39,7 +39,7 @@ type Config struct {
 	// Backends holds the built-in handlers, by the kind of binding they serve.
 	Backends map[spec.BindingKind]Backend
 	// Discover returns tools that appear at run time. It runs with the caller's
-	// context on each list and on each call to a name that the contracts lack, and
+	// context on each list and on each call that is not answered here, and
 	// returns the same pointer until they change.
 	Discover func(context.Context) (*LiveTools, error)
 	// Extend adds resources and methods to each SDK server. Their handlers find
@@ -123,6 +123,9 @@ type Backend func(ctx context.Context, tool *spec.Tool, args map[string]any) (an
 // LiveTools are contracts that were read at run time.
 type LiveTools struct {
 	Tools []*spec.Tool
+	// Newer holds, by name, what takes the place of forwarded tools of the
+	// contracts. One with a handler or a wrapper in Go stays as it was compiled.
+	Newer map[string]*spec.Tool
 	Defs  schema.Defs
 }
 

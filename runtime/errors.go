@@ -1,6 +1,10 @@
 package runtime
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/joinery-mcp/joinery/spec"
+)
 
 // Code says what kind of failure a call met. A tool may add its own.
 type Code string
@@ -37,6 +41,9 @@ type Error struct {
 	Text string `json:"-"`
 	// Cause is logged and never sent.
 	Cause error `json:"-"`
+
+	// scope, unless empty, would allow the call.
+	scope spec.Effect
 }
 
 // A Diagnostic is what is wrong with one field.
@@ -52,6 +59,14 @@ func Errorf(code Code, format string, args ...any) *Error {
 		Message:   fmt.Sprintf(format, args...),
 		Retryable: code == RevisionConflict || code == RateLimited || code == Cancelled,
 	}
+}
+
+// LacksScope returns the refusal of work that needs one more scope. An OAuth
+// client gets it with a challenge, on which it can ask its person for that scope.
+func LacksScope(scope spec.Effect) *Error {
+	e := Errorf(Forbidden, "this connection lacks the %s scope; the person can link the assistant again to grant it", scope)
+	e.scope = scope
+	return e
 }
 
 // At adds a diagnostic for a field, and returns e.

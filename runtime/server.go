@@ -171,7 +171,14 @@ func (s *Server) contractOf(ctx context.Context, name string) (*spec.Tool, error
 		if tool := s.added[name]; tool != nil {
 			return tool, nil
 		}
-		return s.config.Contracts.Tool(name)
+		tool, err := s.config.Contracts.Tool(name)
+		if custom := s.config.handlers[name]; err == nil && tool.Binding.Kind == spec.BindForward && (custom == nil || custom.handler == nil && custom.wraps == nil) {
+			s.liveTools(ctx)
+			if live := s.live.Load(); live != nil {
+				tool = cmp.Or(live.Newer[name], tool)
+			}
+		}
+		return tool, err
 	}
 	for _, tool := range s.liveTools(ctx) {
 		if tool.Name == name {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
+	"sync/atomic"
 )
 
 // A splicer spares large results the SDK's encoder, which scans a result byte by
@@ -15,6 +16,8 @@ import (
 type splicer struct {
 	http.ResponseWriter
 	values [][]byte
+	// challenge, if set, makes the reply a 403.
+	challenge atomic.Pointer[string]
 }
 
 // marker cannot occur in a result, since it never leaves the process.
@@ -51,6 +54,10 @@ func (s *splicer) text(value []byte) string {
 
 // Write takes the whole reply, as the SDK writes a JSON response.
 func (s *splicer) Write(reply []byte) (int, error) {
+	if challenge := s.challenge.Swap(nil); challenge != nil {
+		s.Header().Set("WWW-Authenticate", *challenge)
+		s.WriteHeader(http.StatusForbidden)
+	}
 	frames := bytes.Split(reply, quotedMarker)
 	if len(frames) == 1 {
 		return s.ResponseWriter.Write(reply)

@@ -67,7 +67,7 @@ func (v *view) tool(origin *spec.Tool) *viewed {
 		tool := *origin
 		tool.Input, tool.Output = v.narrow(tool.Input, tool.Binding.Arguments), v.narrow(tool.Output, nil)
 		t := &viewed{Tool: &tool, origin: origin, defs: v.def}
-		if live := v.server.live.Load(); live != nil && !v.server.known[tool.Name] {
+		if live := v.server.live.Load(); live != nil && (!v.server.known[tool.Name] || live.Newer[tool.Name] == origin) {
 			t.defs = live.Defs.Get
 		}
 		t.input, t.output = lazyChecker(tool.Input, t.defs), lazyChecker(tool.Output, t.defs)

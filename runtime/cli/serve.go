@@ -39,7 +39,7 @@ func (a *App) serveCommand() *cobra.Command {
 	flags.BoolVar(&a.Stdio, "stdio", false, "serve one client on standard input and output, as --user, --role and --tenant")
 	flags.BoolVar(&a.Demo, "demo", false, "use a throwaway store, and print a token for it")
 	flags.BoolVar(&f.noAuth, "no-auth", false, "give --role to anonymous callers; on loopback only")
-	identityFlags(a.Serve, &f.identity)
+	IdentityFlags(a.Serve, &f.identity)
 	flags.StringVar(&a.PolicyFile, "policy", "", "a `file` that says what each role may do")
 	flags.BoolVar(&c.Stateful, "stateful", c.Stateful, "give sessions to clients of the revisions before 2026-07-28")
 	flags.StringVar(&c.PublicURL, "public-url", c.PublicURL, "the `URL` at which clients reach the server, behind a proxy or tunnel")
@@ -56,7 +56,8 @@ func (a *App) serveCommand() *cobra.Command {
 	return a.Serve
 }
 
-func identityFlags(cmd *cobra.Command, id *runtime.Identity) {
+// IdentityFlags gives a command --user, --role, --tenant and --tenant-role.
+func IdentityFlags(cmd *cobra.Command, id *runtime.Identity) {
 	cmd.Flags().StringVar(&id.User, "user", "", "the person's `name`")
 	cmd.Flags().StringSliceVar(&id.Roles, "role", nil, "a `role`, such as viewer, editor or admin; may be repeated")
 	cmd.Flags().StringVar(&id.Tenant, "tenant", "", "the `tenant` whose records the person works on")

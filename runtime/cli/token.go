@@ -66,7 +66,7 @@ func (a *App) tokenCreate() *cobra.Command {
 			return err
 		}),
 	}
-	identityFlags(a.TokenCreate, &id)
+	IdentityFlags(a.TokenCreate, &id)
 	a.TokenCreate.Flags().Var(&ttl, "ttl", "how long the token lasts, such as 12h or 30d; 0 is for ever")
 	a.TokenCreate.Flags().StringVar(&name, "name", "", "a `label` for the token")
 	return a.TokenCreate

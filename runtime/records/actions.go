@@ -81,7 +81,7 @@ func (d *draft) authorize(e *edit, action Action, fields map[string]any) error {
 		effect = spec.Destructive
 	}
 	if d.mode != previewing && !d.caller.HasScope(effect) {
-		return runtime.Errorf(runtime.Forbidden, "this connection was not given the %s scope; the person can link the assistant again with full access", effect)
+		return runtime.LacksScope(effect)
 	}
 	if fields != nil && !d.scope(e.view, action.permission()).match(fields) {
 		return runtime.Errorf(runtime.Forbidden, "you may not %s %s %s", action, e.Name, quote(e.id))
