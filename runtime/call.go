@@ -141,7 +141,7 @@ func (c *Caller) checkInput(t *viewed, args map[string]any) error {
 		failure = Errorf(RevisionRequired, "read first, then send the revision that you read as expected_revision")
 	}
 	for _, fault := range faults[:min(len(faults), reported)] {
-		failure.At(clip(fault.Field(), 200), "%s", clip(fault.Message, 500))
+		failure = failure.At(clip(fault.Field(), 200), "%s", clip(fault.Message, 500))
 	}
 	return failure
 }

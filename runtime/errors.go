@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
 )
@@ -76,11 +77,11 @@ func (e *Error) At(field, format string, args ...any) *Error {
 }
 
 func (e *Error) Error() string {
-	text := string(e.Code) + ": " + e.Message
+	parts := []string{string(e.Code) + ": " + e.Message}
 	for _, d := range e.Diagnostics {
-		text += "; " + d.Field + " " + d.Message
+		parts = append(parts, d.Field+" "+d.Message)
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
 
 func (e *Error) Unwrap() error { return e.Cause }

@@ -108,15 +108,16 @@ func (e *endpoint) serve(w http.ResponseWriter, r *http.Request, from *origin, s
 		defer cancel()
 		defer context.AfterFunc(s.draining, cancel)()
 	}
-	if stateful && r.Header.Get("Mcp-Protocol-Version") < sessionless {
+	switch {
+	case stateful && r.Header.Get("Mcp-Protocol-Version") < sessionless:
 		if session := r.Header.Get("Mcp-Session-Id"); session != "" && !s.sessions.use(session, id) {
 			refuse(w, http.StatusNotFound, refusedCode, "session not found; initialize again")
 			return
 		}
 		from.http, handler = nil, e.stateful
-	} else if bytes.Contains(body, []byte(`"progressToken"`)) {
+	case bytes.Contains(body, []byte(`"progressToken"`)):
 		handler = e.streaming
-	} else {
+	default:
 		from.splicer = &splicer{ResponseWriter: w}
 		w = from.splicer
 	}
@@ -144,10 +145,21 @@ func (s *Server) readMessage(w http.ResponseWriter, r *http.Request) ([]byte, bo
 		refuse(w, http.StatusBadRequest, jsonrpc.CodeParseError, "the request is not JSON")
 	case bytes.TrimSpace(body)[0] != '{':
 		refuse(w, http.StatusBadRequest, jsonrpc.CodeInvalidRequest, "send one JSON-RPC message in each request; batches are not accepted")
+	case r.Header.Get("Mcp-Protocol-Version") == "" && s.known[methodOf(body)]:
+		refuse(w, http.StatusBadRequest, jsonrpc.CodeMethodNotFound, `a tool is not a method here; send "tools/call" with the params {name, arguments}`)
 	default:
 		return body, true
 	}
 	return nil, false
+}
+
+// methodOf is for clients of JOE's legacy route, where a tool's name is the method.
+func methodOf(body []byte) string {
+	var message struct{ Method string }
+	if fast.Unmarshal(body, &message) != nil || message.Method == "initialize" || message.Method == "ping" {
+		return ""
+	}
+	return message.Method
 }
 
 // sdkNesting is the depth past which the SDK would refuse a message, before the

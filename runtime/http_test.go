@@ -63,6 +63,7 @@ func TestRequestsThatAreRefusedAtTheDoor(t *testing.T) {
 		"foreign host":   {list, []string{"Host", "other.example"}, 403, "--public-url"},
 		"batch":          {" [" + list + "]", nil, 400, "batches"},
 		"broken JSON":    {`{"jsonrpc"`, nil, 400, `"code":-32700`},
+		"tool as method": {`{"jsonrpc":"2.0","id":1,"method":"echo"}`, nil, 400, "tools/call"},
 		"empty body":     {"", nil, 400, `"code":-32700`},
 		"large body":     {call("echo", `{"a":"`+strings.Repeat("x", 10_000)+`"}`), nil, 413, "body size limit of 10000"},
 		"deep body":      {call("echo", strings.Repeat("[", 4000)+strings.Repeat("]", 4000)), nil, 400, "nesting limit of 64"},

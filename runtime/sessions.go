@@ -35,7 +35,7 @@ func (s *sessions) add(sdk *mcp.ServerSession, owner Identity, limit int) {
 	if s.recent.Len() > limit {
 		oldest := s.recent.Back().Value.(*session)
 		s.remove(oldest.ID())
-		go oldest.Close() //nolint:errcheck // Close waits for calls in flight, and nobody waits for it.
+		go oldest.Close() // it waits for calls in flight
 	}
 	go func() {
 		_ = sdk.Wait() // however it ended

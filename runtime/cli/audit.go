@@ -37,7 +37,7 @@ func (a *App) auditCommand() *cobra.Command {
 		Example: fmt.Sprintf("  %[1]s audit --user ann --since 7d\n  %[1]s audit --outcome forbidden --format json", a.Info.Name),
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.Store(cmd.Context())
+			db, err := a.existingStore(cmd.Context())
 			if err != nil {
 				return err
 			}

@@ -45,6 +45,7 @@ func command(t *testing.T, line string) string {
 	var out bytes.Buffer
 	app := newApp(t)
 	app.Root.SetOut(&out)
+	app.Root.SetErr(&out)
 	if err := app.Run(t.Context(), strings.Fields(line)...); err != nil {
 		return "error: " + err.Error()
 	}
@@ -150,6 +151,7 @@ func TestUnsafeOrIncompleteCommandsAreRefused(t *testing.T) {
 	if err := os.WriteFile("policy.yaml", []byte("version: 1\nroles:\n  a: {tools: [lok]}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	command(t, "token create --user ann --role viewer")
 	for line, want := range map[string]string{
 		"serve --no-auth --role admin --listen :0":                          "loopback only",
 		"serve --no-auth --role admin --public-url https://mcp.example.com": "loopback only",
@@ -163,10 +165,21 @@ func TestUnsafeOrIncompleteCommandsAreRefused(t *testing.T) {
 		"token create --role admin":                       "add --user",
 		"token create --user ann":                         "add --role",
 		"token create --user ann --role a --ttl -1h":      "length of time",
+		"audit --store typo.db":                           "no store at typo.db",
 		"token revoke nothing":                            "no token with that id",
 	} {
 		expect(t, command(t, line), "^error: .*"+want)
 	}
+}
+
+func TestLikelySlipsGetANote(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("r.jsonl", []byte(`{"_id": "a", "itemtype": "tsak"}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	expect(t, command(t, "token create --user ann --role edtor"), `did you mean "editor"`)
+	expect(t, command(t, "import r.jsonl"), `no schema for \["tsak"\]`)
 }
 
 func TestFlagsHaveEnvironmentTwins(t *testing.T) {

@@ -58,6 +58,15 @@ func (a *App) Store(ctx context.Context) (stores.DB, error) {
 	return db, nil
 }
 
+// existingStore keeps a misspelt path from giving an empty list or backup.
+func (a *App) existingStore(ctx context.Context) (stores.DB, error) {
+	location := cmp.Or(a.location, a.defaultStore())
+	if _, err := os.Stat(location); errors.Is(err, os.ErrNotExist) && !strings.Contains(location, "://") {
+		return nil, fmt.Errorf("there is no store at %s; check --store", location)
+	}
+	return a.Store(ctx)
+}
+
 var passwordInURL = regexp.MustCompile(`://[^/@]*:[^/@]+@`)
 
 func refusePassword(location string) error {

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -14,23 +16,24 @@ import (
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 func (a *App) tokenCommand() *cobra.Command {
 	token := &cobra.Command{Use: "token", Short: "Create, list and revoke bearer tokens"}
 	token.AddCommand(a.tokenCreate(), &cobra.Command{
-		Use: "list", Short: "List the tokens that have not expired", Args: cobra.NoArgs, RunE: a.withTokens(listTokens),
+		Use: "list", Short: "List the tokens that have not expired", Args: cobra.NoArgs, RunE: withTokens(a.existingStore, listTokens),
 		Example: "  " + a.Info.Name + " token list",
 	}, &cobra.Command{
-		Use: "revoke ID", Short: "End a token at once", Args: cobra.ExactArgs(1), RunE: a.withTokens(revokeToken),
+		Use: "revoke ID", Short: "End a token at once", Args: cobra.ExactArgs(1), RunE: withTokens(a.existingStore, revokeToken),
 		Example: "  " + a.Info.Name + " token revoke k5xw2mfq7hzd   # an id from \"token list\"",
 	})
 	return token
 }
 
-func (a *App) withTokens(run func(*cobra.Command, state.Tokens, []string) error) func(*cobra.Command, []string) error {
+func withTokens(open func(context.Context) (stores.DB, error), run func(*cobra.Command, state.Tokens, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		db, err := a.Store(cmd.Context())
+		db, err := open(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -47,7 +50,7 @@ func (a *App) tokenCreate() *cobra.Command {
 		Short:   "Print a new token; only its hash is kept",
 		Example: "  " + a.Info.Name + " token create --user ann --role editor --ttl 30d",
 		Args:    cobra.NoArgs,
-		RunE: a.withTokens(func(cmd *cobra.Command, tokens state.Tokens, _ []string) error {
+		RunE: withTokens(a.Store, func(cmd *cobra.Command, tokens state.Tokens, _ []string) error {
 			ctx := cmd.Context()
 			if id.User == "" {
 				return errors.New("a token belongs to a person; add --user NAME")
@@ -59,6 +62,7 @@ func (a *App) tokenCreate() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.noteMisspeltRoles(cmd, id)
 			secret, _, err := tokens.Create(ctx, id, name, time.Duration(ttl))
 			if err == nil {
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), secret)
@@ -70,6 +74,17 @@ func (a *App) tokenCreate() *cobra.Command {
 	a.TokenCreate.Flags().Var(&ttl, "ttl", "how long the token lasts, such as 12h or 30d; 0 is for ever")
 	a.TokenCreate.Flags().StringVar(&name, "name", "", "a `label` for the token")
 	return a.TokenCreate
+}
+
+// noteMisspeltRoles does not refuse, since a policy file that this command has
+// not seen may define any role.
+func (a *App) noteMisspeltRoles(cmd *cobra.Command, id runtime.Identity) {
+	known := slices.Concat(a.Config.Policy.RoleNames(), a.Info.Roles)
+	for _, role := range id.AllRoles() {
+		if nearest := suggest.Nearest(role, known); nearest != "" && !slices.Contains(known, role) {
+			cmd.PrintErrf("note: the role %q gets nothing unless a policy file names it; did you mean %q?\n", role, nearest)
+		}
+	}
 }
 
 func listTokens(cmd *cobra.Command, tokens state.Tokens, _ []string) error {

@@ -2,19 +2,17 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/runtime/stores/transfer"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/progress"
 )
 
@@ -49,10 +47,14 @@ func (a *App) importCommand() *cobra.Command {
 				}
 			}
 			meter := progress.Start(cmd.ErrOrStderr(), "importing")
-			options.Progress = meter.Add
+			unknown := map[string]bool{}
+			options.Progress, options.Unknown = meter.Add, func(itemtype string) { unknown[itemtype] = true }
 			counts, err := a.load(cmd.Context(), inputs, options)
 			if meter.Stop(); err == nil {
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "imported %s\n", counts)
+			}
+			if err == nil && len(unknown) > 0 {
+				cmd.PrintErrf("note: this build has no schema for %q; tools reach those records only once the server has one\n", jsonvalue.Keys(unknown))
 			}
 			return err
 		},
@@ -120,10 +122,7 @@ func (a *App) exportCommand() *cobra.Command {
 			"  %[1]s export --all | %[1]s import --store mongodb://db.example.com/%[1]s -", a.Info.Name),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.storeExists(); err != nil {
-				return err
-			}
-			db, err := a.Store(cmd.Context())
+			db, err := a.existingStore(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -137,13 +136,4 @@ func (a *App) exportCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "add history, tokens, grants and the audit trail, to move or back up a server")
 	return cmd
-}
-
-// storeExists keeps a misspelt path from giving an empty backup.
-func (a *App) storeExists() error {
-	location := cmp.Or(a.location, a.defaultStore())
-	if _, err := os.Stat(location); errors.Is(err, fs.ErrNotExist) && !strings.Contains(location, "://") {
-		return fmt.Errorf("there is no store at %s; check --store", location)
-	}
-	return nil
 }

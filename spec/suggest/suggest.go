@@ -3,6 +3,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ func Nearest(name string, candidates []string) string {
 	best, bestDistance := "", max(2, len(name)/3)+1
 	for _, candidate := range candidates {
 		d := distance(name, fold(candidate))
-		if d < max(len(name), len(candidate)) && (d < bestDistance || d == bestDistance && candidate < best) {
+		if d < max(len(name), len(candidate)) && (d < bestDistance || d == bestDistance && cmp.Or(len(candidate)-len(best), cmp.Compare(candidate, best)) < 0) {
 			best, bestDistance = candidate, d
 		}
 	}

@@ -11,9 +11,9 @@ func TestHint(t *testing.T) {
 		"hideField":   `did you mean "hideFields"?`,
 		"hide_fields": `did you mean "hideFields"?`,
 		"opne":        `did you mean "open"?`,
-		"xy":          "use one of done, hideFields, id, open",
+		"xy":          "use one of -open, done, hideFields, id, open",
 	} {
-		if got := suggest.Hint(name, []string{"done", "hideFields", "id", "open"}); got != want {
+		if got := suggest.Hint(name, []string{"-open", "done", "hideFields", "id", "open"}); got != want {
 			t.Errorf("Hint(%q) = %s, want %s", name, got, want)
 		}
 	}

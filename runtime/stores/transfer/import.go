@@ -17,6 +17,8 @@ type Options struct {
 	Itemtype string
 	// Known lists the itemtypes that a file's name may give.
 	Known []string
+	// Unknown, unless nil, is told the itemtype of each record that Known lacks.
+	Unknown func(itemtype string)
 	// Progress, unless nil, is told of each n items that pass a step.
 	Progress func(step string, n int)
 }
@@ -168,6 +170,9 @@ func (im *importer) check(ctx context.Context, batch []item) error {
 			it.fault = fmt.Errorf("%s is already in the store; use --replace to replace it", id)
 		default:
 			im.seen[id] = it.at
+			if itemtype := it.record.Itemtype(); it.entry == nil && im.options.Unknown != nil && !slices.Contains(im.options.Known, itemtype) {
+				im.options.Unknown(itemtype)
+			}
 			continue
 		}
 		if len(im.faults) == shownFaults {
