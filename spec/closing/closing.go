@@ -75,13 +75,17 @@ type closer struct {
 	// definition once it turns out to contain itself.
 	merging map[string]string
 	flat    map[*schema.Schema]*schema.Schema
+	types   map[*schema.Schema]schema.Types
 
 	steps, depth int
 	err          error
 }
 
 func newCloser(source schema.Defs) *closer {
-	return &closer{source: source, closed: schema.Defs{}, merging: map[string]string{}, flat: map[*schema.Schema]*schema.Schema{}}
+	return &closer{
+		source: source, closed: schema.Defs{}, merging: map[string]string{},
+		flat: map[*schema.Schema]*schema.Schema{}, types: map[*schema.Schema]schema.Types{},
+	}
 }
 
 // define asks for a definition: closed, unless its key starts with Unclosed.
@@ -166,6 +170,7 @@ func (c *closer) close(s *schema.Schema, others []claim) *schema.Schema {
 // keepReference returns s as a reference to a closed definition, if there is
 // one that declares all that the rest of s and the others do.
 func (c *closer) keepReference(s *schema.Schema, others []claim) *schema.Schema {
+	meant := c.meant(s)
 	s = c.merge(s, func(ref string) *schema.Schema { return &schema.Schema{AllOf: []*schema.Schema{{Ref: ref}}} })
 	if sealed(s) {
 		return nil
@@ -174,12 +179,16 @@ func (c *closer) keepReference(s *schema.Schema, others []claim) *schema.Schema 
 		if part.Ref == "" {
 			continue
 		}
+		defined := c.meant(c.source[part.Ref])
+		if meant&^defined != 0 {
+			continue
+		}
 		rest := s.Copy()
 		rest.AllOf = slices.Concat(s.AllOf[:i], s.AllOf[i+1:])
 		if c.covers([]claim{{Schema: part}}, append([]claim{{Schema: rest}}, others...), map[[2]*schema.Schema]bool{}) {
 			kept := c.exact(rest)
 			kept.Ref = c.define(part.Ref)
-			return kept
+			return typed(kept, meant, defined&rest.Admits(c.source.Get))
 		}
 	}
 	return nil

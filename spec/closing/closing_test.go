@@ -46,6 +46,7 @@ func compile(t *testing.T, s *schema.Schema, defs schema.Defs) *validate.Validat
 
 const defs = `$defs: {
   A: {type: object, properties: {a: {type: integer}}},
+  Untyped: {properties: {a: {type: integer}}},
   AB: {type: object, properties: {a: {type: integer}, b: {type: integer}}},
   Cat: {type: object, required: [kind], properties: {kind: {const: cat}, lives: {type: integer}}},
   Dog: {type: object, required: [kind], properties: {kind: {const: dog}, bark: {type: string}}},
@@ -100,8 +101,20 @@ func TestClosing(t *testing.T) {
 			`properties: {next: {oneOf: [{$ref: "#"}, {required: [leaf], properties: {leaf: {}}}]}}`,
 			`[{next: {next: {next: {}}}}]`, `[{next: {next: {next: {z: 1}}}}, {next: {next: {leaf: 1}}}]`, "",
 		},
+		"properties mean an object, and items a list": {
+			`properties: {o: {properties: {x: {}}}, l: {items: {}}, m: {additionalProperties: {type: integer}}, r: {$ref: "#/$defs/Untyped"}}`,
+			`[{o: {x: 1}, l: [1], m: {a: 1}, r: {a: 1}}]`, `[{o: x}, {o: [{z: 1}]}, {l: {}}, {m: 1}, {r: x}]`, `"r":{"$ref":"../defs/Untyped.json"}`,
+		},
+		"a type that is named stays": {
+			`properties: {r: {type: [object, "null"], $ref: "#/$defs/Untyped"}, u: {anyOf: [{$ref: "#/$defs/Untyped"}, {type: string}]},
+			  v: {type: [object, "null"], anyOf: [{$ref: "#/$defs/Untyped"}]}, n: {nullable: true, properties: {x: {}}}}`,
+			`[{r: null, u: x, v: null, n: null}, {r: {a: 1}, u: {a: 1}}]`, `[{r: {z: 1}}, {u: 1}, {v: {z: 1}}, {n: 1}]`, "",
+		},
+		"an untyped branch still ties": {
+			`properties: {u: {oneOf: [{$ref: "#/$defs/Untyped"}, {type: string}]}}`, `[{u: {a: 1}}]`, `[{u: x}, {u: {z: 1}}]`, "",
+		},
 		"marks survive a merge": {
-			`allOf: [{x-reads: task, properties: {a: {}}}, {properties: {b: {}}}]`, `[{a: 1, b: 1}]`, `[{z: 1}]`, `{"x-reads":"task","properties"`,
+			`allOf: [{x-reads: task, properties: {a: {}}}, {properties: {b: {}}}]`, `[{a: 1, b: 1}]`, `[{z: 1}]`, `{"x-reads":"task","type":"object","properties"`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -17,6 +17,7 @@ func (c *closer) place(s *schema.Schema, others []claim, root bool) *schema.Sche
 	if !root && c.closesBranches(s) {
 		return c.union(s, others)
 	}
+	s = typed(s, c.meant(s), s.Admits(c.source.Get))
 	own := c.gather([]claim{{Schema: s}})
 	all := slices.Concat(own, others)
 	closes := s.AdditionalProperties == nil && s.UnevaluatedProperties == nil &&
@@ -41,7 +42,7 @@ func (c *closer) place(s *schema.Schema, others []claim, root bool) *schema.Sche
 
 // lift declares in s the properties that only its branches or the others mention.
 func (c *closer) lift(s *schema.Schema, claims []claim) *schema.Schema {
-	if len(claims) == 1 && hasAll(s.Properties, s.Required) && s.DependentRequired == nil && s.DependentSchemas == nil {
+	if len(claims) == 1 && claims[0].Schema == s && hasAll(s.Properties, s.Required) && s.DependentRequired == nil && s.DependentSchemas == nil {
 		return s
 	}
 	s = s.Copy()

@@ -10,7 +10,7 @@ import (
 // can each be closed alone.
 func (c *closer) closesBranches(s *schema.Schema) bool {
 	if (s.AnyOf == nil) == (s.OneOf == nil) || len(s.Properties)+len(s.PatternProperties)+len(s.DependentSchemas)+len(s.AllOf) > 0 ||
-		s.AdditionalProperties != nil || sealed(s) || hasItems(s) || s.If != nil {
+		s.AdditionalProperties != nil || sealed(s) || hasItems(s) || s.If != nil || c.dependsOnUntyped(s) {
 		return false
 	}
 	admitted := s.Admits(c.source.Get)

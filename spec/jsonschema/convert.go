@@ -135,6 +135,9 @@ func upgrade(n *source.Node, s *schema.Schema) {
 	if n.Get("exclusiveMaximum").True() {
 		s.ExclusiveMaximum, s.Maximum = s.Maximum, ""
 	}
+	if n.Get("nullable").True() && s.Type == 0 && s.Properties != nil {
+		s.Type = schema.Object
+	}
 	if n.Get("nullable").True() && s.Type != 0 {
 		if s.Type |= schema.Null; s.Enum != nil && !slices.Contains(s.Enum, nil) {
 			s.Enum = append(s.Enum, nil)
