@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/spec"
@@ -21,6 +22,11 @@ func (f Files) Write(dir string, diags *spec.Diagnostics) (int, error) {
 	}
 	for _, name := range p.strays {
 		diags.Warnf(posIn(dir, name), "OUTPUT_FOREIGN", strayMessage)
+	}
+	if p.draft {
+		if err := os.Remove(filepath.Join(dir, ledgerDraft)); err != nil {
+			return 0, err
+		}
 	}
 	if len(p.changes) == 0 {
 		return 0, nil
@@ -61,12 +67,10 @@ func put(root *os.Root, name string, data []byte) error {
 	}
 	if name == ledgerFile {
 		// Half a ledger would disown files.
-		const draft = ledgerFile + ".new"
-		_ = root.Remove(draft) // one that an interrupted run left
-		if err := root.WriteFile(draft, data, 0o644); err != nil {
+		if err := root.WriteFile(ledgerDraft, data, 0o644); err != nil {
 			return err
 		}
-		return root.Rename(draft, name)
+		return root.Rename(ledgerDraft, name)
 	}
 	err := root.WriteFile(name, data, 0o644)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -11,10 +11,11 @@ func init() { commands = append(commands, newLintCommand) }
 
 func newLintCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "lint",
-		Short: "Check the tools against the limits of MCP hosts",
-		Long:  "Lint checks what tools/list shows against the limits of MCP hosts, and prints each endpoint's size.\nWarnings alone exit 0.",
-		Args:  cobra.NoArgs,
+		Use:     "lint",
+		Short:   "Check the tools against the limits of MCP hosts",
+		Long:    "Lint checks what tools/list shows against the limits of MCP hosts, and prints each endpoint's size.\nWarnings alone exit 0.",
+		Example: "  joinery lint\n  joinery lint --format github",
+		Args:    cobra.NoArgs,
 	}
 	p := newProject(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {

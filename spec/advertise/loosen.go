@@ -18,6 +18,8 @@ type loosener struct {
 	// open lists the definitions being inlined; kept holds those left as "$defs".
 	open []string
 	kept schema.Defs
+	// pending lists those in kept that are not filled yet.
+	pending []string
 	// parts counts the schemas written so far.
 	parts int
 }
@@ -107,28 +109,41 @@ func (l *loosener) base(s *schema.Schema, level int) *schema.Schema {
 // reference inlines a definition unless it is recursive, or shared and large. An
 // argument's own definition is always inlined: clients send a "$ref" as a string.
 func (l *loosener) reference(name string, level int) *schema.Schema {
-	const outermost = 3
+	const outermost, deepest = 3, 16
 	def, recursive := l.defs(name), slices.Contains(l.open, name)
 	switch {
 	case def == nil:
 		return new(schema.Schema)
 	case l.levels >= 0 && recursive:
 		return &schema.Schema{Type: def.Type, Description: "Another " + name + "."}
-	case !recursive && (l.levels >= 0 || level <= 1 && len(l.open) < outermost || l.uses[name] == 1 || isLeaf(def)):
+	case !recursive && (l.levels >= 0 || level <= 1 && len(l.open) < outermost || l.uses[name] == 1 && len(l.open) < deepest || isLeaf(def)):
 		l.open = append(l.open, name)
 		defer func() { l.open = l.open[:len(l.open)-1] }()
 		return l.loosen(def, level)
 	}
 	if l.kept[name] == nil {
-		outer := l.open
-		l.kept[name], l.open = new(schema.Schema), []string{name}
-		l.kept[name], l.open = l.loosen(def, 2), outer
+		l.keep(name)
 	}
 	ref := &schema.Schema{Ref: name}
 	if level <= 1 {
 		ref.Type = def.Type
 	}
 	return ref
+}
+
+// keep loosens a definition. Only the outermost call does the work, so that a
+// long chain of references costs no stack.
+func (l *loosener) keep(name string) {
+	if l.kept[name], l.pending = new(schema.Schema), append(l.pending, name); len(l.pending) > 1 {
+		return
+	}
+	outer := l.open
+	for ; len(l.pending) > 0; l.pending = l.pending[1:] {
+		name = l.pending[0]
+		l.open = []string{name}
+		l.kept[name] = l.loosen(l.defs(name), 2)
+	}
+	l.open = outer
 }
 
 func isLeaf(s *schema.Schema) bool {

@@ -15,7 +15,7 @@ const maxWeight = 10_000
 // Check reports the schemas that no validator could finish, and those that
 // refer to a missing definition. It returns whether there were none.
 func Check(s *spec.Server, diags *spec.Diagnostics) bool {
-	c := checker{defs: s.Defs, diags: diags, weights: map[string]int{}, seen: map[string]bool{}}
+	c := checker{defs: s.Defs, diags: diags, weights: map[string]int{}, chains: map[string]int{}, seen: map[string]bool{}}
 	before := len(*diags)
 	for _, r := range s.Resources {
 		c.roots(r.Pos, r.Name, r.Schema, &schema.Schema{Ref: r.Def})
@@ -34,7 +34,10 @@ type checker struct {
 	diags *spec.Diagnostics
 	// weights holds zero for a definition that is being weighed.
 	weights map[string]int
-	seen    map[string]bool
+	// chains holds the longest run of references that starts at each, and open is that of the walk.
+	chains map[string]int
+	open   int
+	seen   map[string]bool
 
 	pos   spec.Pos
 	owner string
@@ -69,7 +72,13 @@ func (c *checker) weighDef(key string) int {
 		return 1
 	}
 	c.weights[key] = 0
-	if weight = c.weigh(c.defs[key]); weight > maxWeight {
+	if c.open++; c.open <= maxDepth {
+		weight = c.weigh(key, c.defs[key])
+	}
+	if c.open--; weight == 0 || c.chains[key] > maxDepth {
+		c.diags.Errorf(c.pos, "SCHEMA_TOO_COMPLEX", "in %s, more than %d references in a row lead to one value; shorten the chain", c.owner, maxDepth)
+		weight, c.chains[key] = 1, 0
+	} else if weight > maxWeight {
 		c.diags.Errorf(c.pos, "SCHEMA_TOO_COMPLEX", "in %s, the schema %q checks one value against more than %d others; simplify it", c.owner, name, maxWeight)
 		weight = 1
 	}
@@ -79,14 +88,15 @@ func (c *checker) weighDef(key string) int {
 
 var inPlace = []string{"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"}
 
-func (c *checker) weigh(s *schema.Schema) int {
+func (c *checker) weigh(key string, s *schema.Schema) int {
 	weight := 1
 	if s.Ref != "" {
 		weight += c.weighDef(s.Ref)
+		c.chains[key] = max(c.chains[key], c.chains[s.Ref]+1)
 	}
 	for step, child := range s.Children() {
 		if slices.Contains(inPlace, step.Keyword) {
-			weight += c.weigh(child)
+			weight += c.weigh(key, child)
 		}
 	}
 	return weight

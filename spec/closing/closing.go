@@ -10,6 +10,7 @@ package closing
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,9 @@ const Unclosed = "unclosed#"
 const (
 	maxSteps = 500_000
 	maxDepth = 250
+	// maxGrowth is how many places one schema may have beyond those of all the
+	// sources. The server as a whole may have serverGrowth times that sum.
+	maxGrowth, serverGrowth = 20_000, 20
 )
 
 var errTooComplex = errors.New("merging its allOf parts and branches does not end in a usable size")
@@ -38,6 +42,7 @@ func Server(s *spec.Server, diags *spec.Diagnostics) bool {
 		return false
 	}
 	c, before := newCloser(s.Defs), len(*diags)
+	c.maxPlaces = maxGrowth + size(s)
 	finish := func(pos spec.Pos, what string) {
 		if err := c.finish(); err != nil {
 			diags.Errorf(pos, "SCHEMA_TOO_COMPLEX", "a schema of %s cannot be closed: %v; simplify it", what, err)
@@ -67,6 +72,20 @@ func Server(s *spec.Server, diags *spec.Diagnostics) bool {
 	return len(*diags) == before
 }
 
+// size counts the schemas of a server.
+func size(s *spec.Server) (n int) {
+	all := slices.Collect(maps.Values(s.Defs))
+	for _, tool := range s.Tools {
+		all = append(all, tool.Input, tool.Output)
+	}
+	for _, root := range all {
+		if root != nil {
+			root.Walk(func(*schema.Schema) { n++ })
+		}
+	}
+	return n
+}
+
 type closer struct {
 	source, closed schema.Defs
 	// pending holds the keys in closed that are not filled yet.
@@ -78,7 +97,9 @@ type closer struct {
 	types   map[*schema.Schema]schema.Types
 
 	steps, depth int
-	err          error
+	// places counts those closed for the schema at hand, and allPlaces all.
+	places, allPlaces, maxPlaces int
+	err                          error
 }
 
 func newCloser(source schema.Defs) *closer {
@@ -99,7 +120,7 @@ func (c *closer) define(key string) string {
 func (c *closer) finish() error {
 	for len(c.pending) > 0 && c.err == nil {
 		key := c.pending[0]
-		c.pending, c.steps = c.pending[1:], 0
+		c.pending, c.steps, c.places = c.pending[1:], 0, 0
 		if name, unclosed := strings.CutPrefix(key, Unclosed); unclosed {
 			c.closed[key] = c.exact(c.source[name])
 		} else {
@@ -107,13 +128,13 @@ func (c *closer) finish() error {
 		}
 	}
 	err := c.err
-	c.pending, c.steps, c.err = nil, 0, nil
+	c.pending, c.steps, c.places, c.err = nil, 0, 0, nil
 	return err
 }
 
 // spend counts one step, and reports whether the work may go on.
 func (c *closer) spend() bool {
-	if c.steps++; c.steps > maxSteps || c.depth > maxDepth {
+	if c.steps++; c.steps > maxSteps || c.depth > maxDepth || c.places > c.maxPlaces || c.allPlaces > serverGrowth*c.maxPlaces {
 		c.err = errTooComplex
 	}
 	return c.err == nil
@@ -151,7 +172,7 @@ func (c *closer) root(s *schema.Schema) *schema.Schema {
 // close closes one place in the instance. Others are the schemas that may
 // apply there too, and whose properties must therefore stay possible.
 func (c *closer) close(s *schema.Schema, others []claim) *schema.Schema {
-	c.depth++
+	c.depth, c.places, c.allPlaces = c.depth+1, c.places+1, c.allPlaces+1
 	defer func() { c.depth-- }()
 	if s.Never || !c.spend() {
 		return s

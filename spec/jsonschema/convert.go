@@ -146,7 +146,7 @@ func upgrade(n *source.Node, s *schema.Schema) {
 }
 
 func (r *Reader) patterns(n *source.Node, s *schema.Schema) {
-	const refusal = "the pattern cannot be checked in linear time (%v); rewrite it without lookaround and backreferences"
+	const refusal = "the pattern cannot be checked in linear time (%.200v); rewrite it without lookaround and backreferences"
 	if err := SetPattern(s, s.Pattern); err != nil {
 		r.diags.Errorf(n.PosOf("pattern"), "PATTERN_UNSUPPORTED", refusal, err)
 	}

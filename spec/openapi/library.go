@@ -29,6 +29,8 @@ type library struct {
 	tags   map[*schema.Schema]bool
 	// discriminators holds each by the first raw branch of its oneOf.
 	discriminators map[*schema.Schema]*source.Node
+	// pending shapes the variants that have only a key so far.
+	pending []func()
 	// use belongs to the operation or variant that is being read.
 	use *usage
 }
@@ -125,17 +127,24 @@ func (r *reader) variant(d *definition, dir direction) *variant {
 		if d.variants[dir] = v; dir == inbound {
 			v.key += inboundMark
 		}
-		r.within(&v.usage, func() {
-			s := r.shape(r.raw(d.name), dir, [][]string{{d.name}})
-			// A discriminator without a union: the value has the members of some heir.
-			if d.node.Get("discriminator") != nil && s.AnyOf == nil && s.AdditionalProperties == nil {
-				s.AdditionalProperties = new(schema.Schema)
+		// Only the outermost call shapes, so that a long chain of references costs no stack.
+		if r.pending = append(r.pending, func() { r.within(&v.usage, func() { r.shaped[v.key] = r.shapeDefinition(d, dir) }) }); len(r.pending) == 1 {
+			for ; len(r.pending) > 0; r.pending = r.pending[1:] {
+				r.pending[0]()
 			}
-			r.shaped[v.key] = s
-		})
+		}
 	}
 	r.use.uses = append(r.use.uses, &d.variants[dir].usage)
 	return d.variants[dir]
+}
+
+func (r *reader) shapeDefinition(d *definition, dir direction) *schema.Schema {
+	s := r.shape(r.raw(d.name), dir, [][]string{{d.name}})
+	// A discriminator without a union: the value has the members of some heir.
+	if d.node.Get("discriminator") != nil && s.AnyOf == nil && s.AdditionalProperties == nil {
+		s.AdditionalProperties = new(schema.Schema)
+	}
+	return s
 }
 
 func (r *reader) refer(key string) *schema.Schema {

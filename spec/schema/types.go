@@ -76,9 +76,10 @@ func TypeOf(v any) Types {
 // Admits returns every type that a valid instance of s can have, looking
 // through references, combinators, enum and const. It may say too much, never
 // too little. Number in the result implies Integer.
-func (s *Schema) Admits(defs Lookup) Types { return s.admits(defs, nil) }
+func (s *Schema) Admits(defs Lookup) Types { return s.admits(defs, map[string]Types{}) }
 
-func (s *Schema) admits(defs Lookup, open []string) Types {
+// admits asks each definition once; one that is being asked admits anything.
+func (s *Schema) admits(defs Lookup, known map[string]Types) Types {
 	switch {
 	case s == nil:
 		return Any
@@ -102,16 +103,20 @@ func (s *Schema) admits(defs Lookup, open []string) Types {
 		}
 		t &= members
 	}
-	if s.Ref != "" && !slices.Contains(open, s.Ref) {
-		t &= defs(s.Ref).admits(defs, append(open, s.Ref))
+	if s.Ref != "" {
+		if _, asked := known[s.Ref]; !asked {
+			known[s.Ref] = Any
+			known[s.Ref] = defs(s.Ref).admits(defs, known)
+		}
+		t &= known[s.Ref]
 	}
 	for _, part := range s.AllOf {
-		t &= part.admits(defs, open)
+		t &= part.admits(defs, known)
 	}
 	for _, union := range [][]*Schema{s.AnyOf, s.OneOf} {
 		var branches Types
 		for _, branch := range union {
-			branches |= branch.admits(defs, open)
+			branches |= branch.admits(defs, known)
 		}
 		if union != nil {
 			t &= branches

@@ -96,17 +96,17 @@ func (s *Schema) Walk(visit func(*Schema)) {
 // Reaches lists, sorted, every definition that s refers to at any distance.
 func (s *Schema) Reaches(defs Lookup) []string {
 	seen := map[string]bool{}
-	var visit func(*Schema)
-	visit = func(s *Schema) {
-		if s.Ref == "" || seen[s.Ref] {
-			return
-		}
-		seen[s.Ref] = true
-		if def := defs(s.Ref); def != nil {
-			def.Walk(visit)
-		}
+	for pending := []*Schema{s}; len(pending) > 0; pending = pending[1:] {
+		pending[0].Walk(func(s *Schema) {
+			if s.Ref == "" || seen[s.Ref] {
+				return
+			}
+			seen[s.Ref] = true
+			if def := defs(s.Ref); def != nil {
+				pending = append(pending, def)
+			}
+		})
 	}
-	s.Walk(visit)
 	return jsonvalue.Keys(seen)
 }
 

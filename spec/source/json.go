@@ -3,6 +3,7 @@ package source
 import (
 	"encoding/json"
 	"errors"
+	"strings"
 	"unicode/utf8"
 
 	fast "github.com/segmentio/encoding/json"
@@ -31,7 +32,11 @@ func (c *cursor) at(offset int) spec.Pos {
 func (p *parser) json(data []byte) *Node {
 	c := cursor{data: data, pos: spec.Pos{File: p.name, Line: 1, Col: 1}}
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
-		p.diags.Errorf(c.at(int(syntax.Offset)-1), "SYNTAX", "%v; mend the JSON, which allows no comments, single quotes or trailing commas", syntax)
+		if pos := c.at(int(syntax.Offset) - 1); strings.Contains(syntax.Error(), pastDepth) {
+			p.tooDeep(pos)
+		} else {
+			p.diags.Errorf(pos, "SYNTAX", "%v; mend the JSON, which allows no comments, single quotes or trailing commas", syntax)
+		}
 		return nil
 	}
 	open := []*Node{{}}

@@ -22,8 +22,11 @@ import (
 const (
 	MaxBytes = 64 << 20
 	MaxDepth = 200
-	// MaxAliased bounds the values that YAML aliases may add.
-	MaxAliased = 1_000_000
+	// maxValues bounds a file's lines, and each kind of mark that starts a value.
+	maxValues = 3_000_000
+	// maxAliased bounds the values that YAML aliases may add. Text counts as one
+	// more for each aliasedText bytes.
+	maxAliased, aliasedText = 1_000_000, 32
 )
 
 // Text decodes a file's bytes: UTF-8, or what its byte-order mark says.
@@ -74,6 +77,8 @@ func Parse(name string, data []byte, diags *spec.Diagnostics) *Node {
 	switch {
 	case len(bytes.TrimSpace(data)) == 0:
 		p.diags.Errorf(spec.Pos{File: name}, "FILE_EMPTY", "the file is empty; add its content")
+	case slices.ContainsFunc(valueMarks, func(mark string) bool { return bytes.Count(data, []byte(mark)) > maxValues }):
+		p.diags.Errorf(spec.Pos{File: name}, "FILE_TOO_LARGE", "the file holds more than %d values or lines; split it", maxValues)
 	case strings.EqualFold(filepath.Ext(name), ".json"):
 		root = p.json(data)
 	default:
@@ -84,6 +89,13 @@ func Parse(name string, data []byte, diags *spec.Diagnostics) *Node {
 	}
 	return root
 }
+
+// valueMarks are counted before parsing, since a parsed value takes a hundred
+// times the memory of its shortest spelling.
+var valueMarks = []string{"\n", "\r", ",", "[", "{", "- ", "? "}
+
+// pastDepth is in the error by which either library refuses deep nesting.
+const pastDepth = "exceeded max depth"
 
 type parser struct {
 	name    string

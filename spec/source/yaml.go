@@ -2,8 +2,10 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -23,8 +25,7 @@ func (p *parser) yaml(data []byte) *Node {
 	pos := spec.Pos{File: p.name}
 	switch load, isLoad := errors.AsType[*yaml.LoadError](err); {
 	case isLoad:
-		pos.Line, pos.Col = load.Mark.Line, load.Mark.Column
-		p.diags.Errorf(pos, "SYNTAX", "%s; mend the YAML, which is indented with spaces", load.Message)
+		p.syntax(load, data)
 	case err != nil && !errors.Is(err, io.EOF):
 		p.diags.Errorf(pos, "SYNTAX", "%v; mend the YAML", err)
 	case len(doc.Content) == 0:
@@ -38,6 +39,21 @@ func (p *parser) yaml(data []byte) *Node {
 	return nil
 }
 
+// noBreakSpace matches one that stands where YAML needs a space, as in text copied from a web page.
+var noBreakSpace = regexp.MustCompile(`(?m)(^[ -]*|:)\x{a0}`)
+
+func (p *parser) syntax(err *yaml.LoadError, data []byte) {
+	pos, fix := spec.Pos{File: p.name, Line: err.Mark.Line, Col: err.Mark.Column}, "mend the YAML, which is indented with spaces, not tabs"
+	if strings.Contains(err.Message, pastDepth) {
+		p.tooDeep(pos)
+		return
+	}
+	if at := noBreakSpace.FindIndex(data); at != nil {
+		fix = fmt.Sprintf("replace the no-break space on line %d with a plain one", bytes.Count(data[:at[0]], []byte("\n"))+1)
+	}
+	p.diags.Errorf(pos, "SYNTAX", "%s; %s", err.Message, fix)
+}
+
 func (p *parser) pos(y *yaml.Node) spec.Pos {
 	return spec.Pos{File: p.name, Line: y.Line, Col: y.Column}
 }
@@ -45,16 +61,16 @@ func (p *parser) pos(y *yaml.Node) spec.Pos {
 func (p *parser) convert(y *yaml.Node, depth int, aliased bool) *Node {
 	n := &Node{Pos: p.pos(y)}
 	if aliased {
-		p.aliased++
+		p.aliased += 1 + len(y.Value)/aliasedText
 	}
 	switch {
-	case p.aliased > MaxAliased:
+	case p.aliased > maxAliased:
 		if len(p.diags) == 0 {
-			p.diags.Errorf(n.Pos, "TOO_LARGE", "aliases expand to more than %d values; use $ref instead", MaxAliased)
+			p.diags.Errorf(n.Pos, "TOO_LARGE", "aliases expand to more than %d values; use $ref instead", maxAliased)
 		}
 	case depth > MaxDepth:
 		p.tooDeep(n.Pos)
-		p.aliased = MaxAliased + 1 // ends the walk
+		p.aliased = maxAliased + 1 // ends the walk
 	case y.Kind == yaml.AliasNode:
 		return p.convert(y.Alias, depth+1, true)
 	case y.Kind == yaml.SequenceNode:
@@ -75,8 +91,9 @@ func (p *parser) mapping(n *Node, y *yaml.Node, depth int, aliased bool) {
 	var merged []*Node
 	for i := 0; i < len(y.Content); i += 2 {
 		key, value := y.Content[i], p.convert(y.Content[i+1], depth+1, aliased)
-		if key.Alias != nil {
-			key = key.Alias
+		if aliased || key.Alias != nil {
+			key = cmp.Or(key.Alias, key)
+			p.aliased += len(key.Value) / aliasedText
 		}
 		switch {
 		case key.Kind != yaml.ScalarNode:
