@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -62,6 +63,9 @@ func (c *comparison) resource(was, is *spec.Resource) {
 	if was.TenantField != is.TenantField {
 		add(tenancyChanged, "tenantField", "", became("the tenant field", orNil(was.TenantField), orNil(is.TenantField)))
 	}
+	for _, action := range slices.Concat(without(was.Withheld, is.Withheld), without(is.Withheld, was.Withheld)) {
+		add(writesChanged, "withheld", "", fmt.Sprintf("%s %s offered, in plans too", action, nowOrNoLonger(slices.Contains(was.Withheld, action))))
+	}
 	if was.JOE != is.JOE {
 		add(bindingChanged, "joe", "", nowOrNoLonger(is.JOE)+" defined by JOE, whose itemtypes have their own default access")
 	}
@@ -82,7 +86,7 @@ func (c *comparison) resource(was, is *spec.Resource) {
 	if reflect.DeepEqual(x, y) {
 		return
 	}
-	for _, message := range settings(x, y, "def", "joe", "references", "tenantField", "hideFields", "readOnlyFields") {
+	for _, message := range settings(x, y, "def", "joe", "references", "tenantField", "hideFields", "readOnlyFields", "withheld") {
 		add(docsChanged, "", "", message)
 	}
 }

@@ -68,6 +68,7 @@ var (
 var (
 	itemtypeAdded     = rule("ITEMTYPE_ADDED", Additive)
 	itemtypeRemoved   = rule("ITEMTYPE_REMOVED", Breaking)
+	writesChanged     = rule("WRITES_CHANGED", Additive)
 	fieldExposed      = rule("FIELD_EXPOSED", Security)
 	fieldHidden       = rule("FIELD_HIDDEN", Breaking)
 	fieldUnlocked     = rule("FIELD_UNLOCKED", Security)

@@ -10,16 +10,16 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-// fuzzed starts a server for a fuzz target, which may not log through its F.
-func fuzzed(f *testing.F, model func() (*spec.Server, error)) *fixture {
+// fuzzed returns an admin of a server for a fuzz target, which may not log through its F.
+func fuzzed(f *testing.F, model func() (*spec.Server, error)) client {
 	quiet := func(cfg *runtime.Config) { cfg.Logger = slog.New(slog.DiscardHandler) }
-	return start(f, model, quiet).seed(`project/p {"name":"Roof"}`, `task/a {"name":"Mend","count":2,"tags":["x"],"project":"p"}`)
+	return start(f, model, quiet).seed(`project/p {"name":"Roof"}`, `task/a {"name":"Mend","count":2,"tags":["x"],"project":"p"}`).as("admin")
 }
 
 // survives requires an answer that is no fault of the server's. A panic is answered as one.
-func survives(t *testing.T, f *fixture, tool, arguments string) {
+func survives(t *testing.T, c client, tool, arguments string) {
 	t.Helper()
-	if result := f.as("admin").Call(tool, arguments); result.Code() == runtime.Internal {
+	if result := c.Call(tool, arguments); result.Code() == runtime.Internal {
 		t.Errorf("%s %s: %v", tool, arguments, result.Err)
 	}
 }
