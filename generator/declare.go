@@ -99,7 +99,7 @@ func (l *loader) reference(n *source.Node) *schema.Schema {
 	if name, ok := strings.CutPrefix(n.Text, resourceScheme+":"); ok {
 		return l.shape(name, n.Pos)
 	}
-	return l.schemas.File(l.config.Path(n.Text), n.Pos)
+	return l.file(n)
 }
 
 var shapes = []string{"record", "create", "update", "filter"}

@@ -25,6 +25,9 @@ func (r *reading) declareResources() {
 		c, pos := r.config.Resources[name], r.config.Node.PosOf("resources", name)
 		switch defined := slices.Contains(fromJOE, name); {
 		case name == everyResource:
+			if fromJOE == nil && len(r.config.Resources) == 1 {
+				r.diags.Errorf(pos, "RESOURCE_SCHEMA", `"*" takes the itemtypes of a JOE source, and there are none; give the source "schemas: PATH"`)
+			}
 			for _, member := range c.Node.Members() {
 				if !slices.Contains([]string{"include", "exclude", "prefix", "operations"}, member.Key) {
 					r.diags.Errorf(member.KeyPos, "RESOURCE_KEY", `%s does not go with "*"; give it under an itemtype's own name`, member.Key)

@@ -280,3 +280,26 @@ func TestReorderingARealSourceChangesNoOutput(t *testing.T) {
 		sameFiles(t, first.files, second.files)
 	}
 }
+
+func TestSchemasAsPeopleWriteThem(t *testing.T) {
+	p := loadProject(t, `
+sources: [{contracts: {dir: .}, prefix: c_}]
+resources: {host: {schema: "shared.json#/$defs/Host"}}
+tools:
+  c_half: {description: Has no output file.}
+  part: {input: "shared.json#/$defs/Host"}
+  unquoted: {input: {properties: {n: {type: [integer, null]}}}}
+`, map[string]string{
+		"half.input.schema.json": `{"required": ["x"], "properties": {"x": {}}}`,
+		"shared.json":            `{"$defs": {"Host": {"properties": {"name": {"pattern": "^(?:[a-z]{1,63}\\.){2,127}$"}}}}}`,
+	})
+
+	p.expect(p.tool("c_half").Input, true, `{x: 1}`)
+	p.expect(p.tool("c_half").Input, false, `{}`)
+	p.expect(p.tool("unquoted").Input, true, `{n: null}`)
+	for labels, valid := range map[int]bool{1: false, 2: true, 127: true, 128: false} {
+		for _, tool := range []string{"part", "create_host"} {
+			p.expect(p.tool(tool).Input, valid, "name: "+strings.Repeat("ab.", labels))
+		}
+	}
+}

@@ -1,7 +1,9 @@
 package generator
 
 import (
+	"cmp"
 	"reflect"
+	"regexp"
 
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
@@ -54,7 +56,18 @@ func (r *reading) schema(n *source.Node) *schema.Schema {
 	if !n.Is(source.String) {
 		return r.schemas.Read(n)
 	}
-	return r.server.Defs[r.schemas.File(r.config.Path(n.Text), n.Pos).Ref]
+	return cmp.Or(r.server.Defs[r.file(n).Ref], new(schema.Schema))
+}
+
+var withFragment = regexp.MustCompile(`(?i)\.(json|ya?ml)#`)
+
+// file refers to the schema at a path, which may go on into the file as a $ref does.
+func (r *reading) file(n *source.Node) *schema.Schema {
+	if !withFragment.MatchString(n.Text) {
+		return r.schemas.File(r.config.Path(n.Text), n.Pos)
+	}
+	ref := &source.Node{Kind: source.String, Key: "$ref", Text: n.Text, Pos: n.Pos, KeyPos: n.Pos}
+	return r.schemas.Read(&source.Node{Kind: source.Object, Pos: n.Pos, Children: []*source.Node{ref}})
 }
 
 // A sourceKind is one key of the config's sources.

@@ -10,6 +10,7 @@ type contractsOptions struct {
 
 func readContracts(r *reading, _ contractsOptions) {
 	if dir, from, ok := r.path("dir"); ok {
-		r.server.Tools = contracts.Read(dir, from, r.selectsName, r.schemas, r.server.Defs, r.diags)
+		declared := func(name string) bool { return r.config.Tools[r.selection.Prefix+name] != nil }
+		r.server.Tools = contracts.Read(dir, from, r.selectsName, declared, r.schemas, r.server.Defs, r.diags)
 	}
 }

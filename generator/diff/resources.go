@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/resource"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
@@ -47,15 +48,15 @@ func (c *comparison) resource(was, is *spec.Resource) {
 		{"readOnlyFields", "read-only", slices.Concat(was.ReadOnly, was.Hidden), slices.Concat(is.ReadOnly, is.Hidden), fieldUnlocked, fieldLocked},
 	} {
 		repeats := func(path string) bool {
-			return limit.lifted == fieldUnlocked && within(path, slices.Concat(was.Hidden, is.Hidden))
+			return limit.lifted == fieldUnlocked && resource.Within(path, slices.Concat(was.Hidden, is.Hidden)...)
 		}
 		for _, path := range limit.before {
-			if !within(path, limit.after) && !repeats(path) {
+			if !resource.Within(path, limit.after...) && !repeats(path) {
 				add(limit.lifted, limit.key, path, "is no longer "+limit.state)
 			}
 		}
 		for _, path := range limit.after {
-			if !within(path, limit.before) && !repeats(path) && existed(path) {
+			if !resource.Within(path, limit.before...) && !repeats(path) && existed(path) {
 				add(limit.imposed, limit.key, path, "is now "+limit.state)
 			}
 		}
@@ -96,11 +97,6 @@ func orNil(text string) any {
 		return nil
 	}
 	return text
-}
-
-// within reports whether a dotted path is one of the fields or lies inside one.
-func within(path string, fields []string) bool {
-	return slices.ContainsFunc(fields, func(field string) bool { return strings.HasPrefix(path+".", field+".") })
 }
 
 // hasField reports whether a record may have the field at a dotted path. Only the

@@ -20,10 +20,11 @@ const (
 )
 
 // Read returns the tools that keep accepts: one for each pair of files
-// <tool>.input.schema.json and <tool>.output.schema.json in dir. Every other
-// JSON file in or below dir is there to be referred to, by path or by $id.
+// <tool>.input.schema.json and <tool>.output.schema.json in dir, and one for
+// half a pair if the tool is declared. Every other JSON file in or below dir is
+// there to be referred to, by path or by $id.
 // The schemas reader must add its definitions to defs.
-func Read(dir string, from spec.Pos, keep func(name string) bool, schemas *jsonschema.Reader, defs schema.Defs, diags *spec.Diagnostics) []*spec.Tool {
+func Read(dir string, from spec.Pos, keep, declared func(name string) bool, schemas *jsonschema.Reader, defs schema.Defs, diags *spec.Diagnostics) []*spec.Tool {
 	files, err := jsonFiles(dir)
 	if err != nil {
 		diags.Errorf(from, "FILE_UNREADABLE", "cannot read the folder %s: %v; check the path", dir, err)
@@ -43,19 +44,25 @@ func Read(dir string, from spec.Pos, keep func(name string) bool, schemas *jsons
 		pos := spec.Pos{File: filepath.Join(dir, file)}
 		_, hasInput := slices.BinarySearch(files, name+inputSuffix)
 		_, hasOutput := slices.BinarySearch(files, name+outputSuffix)
-		if !hasInput || !hasOutput {
-			diags.Notef(pos, "CONTRACT_UNPAIRED", "the file makes no tool alone; if it should, have both %s and %s", name+inputSuffix, name+outputSuffix)
+		if (!hasInput || !hasOutput) && !declared(name) {
+			diags.Notef(pos, "CONTRACT_UNPAIRED", "the file makes no tool alone; if it should, have both %s and %s, or name it under tools", name+inputSuffix, name+outputSuffix)
 			continue
 		}
-		if paired = true; isOutput || !keep(name) {
+		if paired = true; isOutput && hasInput || !keep(name) {
 			continue
 		}
-		input := defs[schemas.File(pos.File, from).Ref]
+		input, output := new(schema.Schema), (*schema.Schema)(nil)
+		if hasInput {
+			input = defs[schemas.File(pos.File, from).Ref]
+		}
+		if hasOutput {
+			output = defs[schemas.File(filepath.Join(dir, name+outputSuffix), from).Ref]
+		}
 		tools = append(tools, &spec.Tool{
 			Name:        name,
 			Description: input.Description,
 			Input:       input,
-			Output:      defs[schemas.File(filepath.Join(dir, name+outputSuffix), from).Ref],
+			Output:      output,
 			Effect:      spec.Destructive,
 			Annotations: spec.Destructive.Annotations(),
 			Binding:     spec.Binding{Kind: spec.BindHandler},

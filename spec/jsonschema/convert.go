@@ -65,6 +65,13 @@ func (r *Reader) keyword(p place, s *schema.Schema, member *source.Node) {
 		return
 	case strings.HasPrefix(key, "exclusiveM") && member.Is(source.Bool):
 		return
+	case key == "required" && member.Is(source.Bool):
+		r.diags.Errorf(member.KeyPos, "SCHEMA_INVALID", "required is %s; remove it, and list the required names in the object's own \"required\"", member.Text)
+		return
+	case key == "type" && slices.ContainsFunc(member.Items(), isNull):
+		// In YAML, an unquoted null among the types is no text.
+		member = new(*member)
+		member.Children = append(slices.DeleteFunc(slices.Clone(member.Children), isNull), &source.Node{Kind: source.String, Text: "null"})
 	case key == "items" && member.Is(source.List):
 		if key = "prefixItems"; len(member.Items()) == 0 {
 			return
@@ -102,6 +109,8 @@ func (r *Reader) keyword(p place, s *schema.Schema, member *source.Node) {
 		}
 	}
 }
+
+func isNull(n *source.Node) bool { return n.Is(source.Null) }
 
 // dependencies reads the keyword that 2019-09 split in two.
 func (r *Reader) dependencies(p place, s *schema.Schema, keyword *source.Node) {

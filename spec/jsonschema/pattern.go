@@ -1,6 +1,7 @@
 package jsonschema
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"regexp/syntax"
@@ -56,23 +57,51 @@ var (
 )
 
 // Translate respells an ECMAScript pattern for Go's engine.
-func Translate(pattern string) (string, error) {
-	tokens := token.FindAllString(pattern, -1)
-	for i, t := range tokens {
-		switch {
-		case t == "[^]":
-			tokens[i] = `[\s\S]`
-		case t == "[]":
-			tokens[i] = `[^\s\S]`
-		case t[0] == '{' && i > 0 && tokens[i-1] != ")":
-			tokens[i] = splitCount(tokens[i-1], t)
-		default:
-			tokens[i] = escape.ReplaceAllStringFunc(t, respell)
+func Translate(pattern string) (translated string, err error) {
+	// Go bounds the product of nested counts too, so a group's may have to be smaller.
+	for _, groupBound := range []int{maxCount, 15, 3} {
+		translated = translate(pattern, groupBound)
+		_, err = syntax.Parse(translated, syntax.Perl)
+		if fault, ok := errors.AsType[*syntax.Error](err); !ok || fault.Code != syntax.ErrInvalidRepeatSize {
+			break
 		}
 	}
-	translated := strings.Join(tokens, "")
-	_, err := syntax.Parse(translated, syntax.Perl)
 	return translated, err
+}
+
+// maxCount is Go's bound on a count, and maxGrowth ours on what getting round it adds.
+const maxCount, maxGrowth = 1000, 1 << 16
+
+func translate(pattern string, groupBound int) string {
+	var out []byte
+	// groups holds where each open group starts in out, and atom where the last whole thing does.
+	var groups []int
+	atom := 0
+	for _, t := range token.FindAllString(pattern, -1) {
+		start := len(out)
+		switch {
+		case t == "[^]":
+			t = `[\s\S]`
+		case t == "[]":
+			t = `[^\s\S]`
+		case t[0] == '(':
+			groups = append(groups, start)
+		case t == ")" && len(groups) > 0:
+			start, groups = groups[len(groups)-1], groups[:len(groups)-1]
+		case t[0] == '{' && start > 0:
+			bound := maxCount
+			if out[atom] == '(' {
+				bound = groupBound
+			}
+			if counts := splitCount(t, bound); (len(counts)-1)*(start-atom) <= len(pattern)+maxGrowth-start {
+				t = strings.Join(counts, string(out[atom:]))
+			}
+		default:
+			t = escape.ReplaceAllStringFunc(t, respell)
+		}
+		out, atom = append(out, t...), start
+	}
+	return string(out)
 }
 
 // respell writes an escape that Go lacks in a way that both engines read.
@@ -104,17 +133,16 @@ func respell(escape string) string {
 	return escape
 }
 
-// splitCount gets round Go's bound on counts by repeating the atom.
-func splitCount(atom, text string) string {
-	const bound = 1000
+// splitCount returns counts within a bound that, each after the same atom, add up to text.
+func splitCount(text string, bound int) []string {
 	m := count.FindStringSubmatch(text)
 	if m == nil {
-		return text
+		return []string{text}
 	}
 	least, _ := strconv.Atoi(m[1])
 	most, _ := strconv.Atoi(m[3])
 	if max(least, most) <= bound || m[3] != "" && most < least {
-		return text
+		return []string{text}
 	}
 	var counts []string
 	for most = max(least, most); most > 0; least, most = max(0, least-bound), most-bound {
@@ -123,7 +151,7 @@ func splitCount(atom, text string) string {
 	if m[2] != "" && m[3] == "" {
 		counts = append(counts, "*")
 	}
-	return strings.Join(counts, atom)
+	return counts
 }
 
 // groupEnd returns the index of the token that closes the group at start, or -1.
