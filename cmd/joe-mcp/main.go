@@ -28,7 +28,7 @@ func main() {
 		sqlite.Part,
 		mongo.Part,
 		cli.Demo(demo),
-		gateway.Part,
+		gateway.PartForAnyInstance,
 		records.Part,
 		joetools.Part,
 		oauth.Part,

@@ -121,11 +121,8 @@ type SaveObjectOutput = JoeRecord
 
 // SaveObjectsTool is the tool saveObjects.
 //
-// Create or change several records, all or none.
+// Create or change several records; by default, all or none.
 var SaveObjectsTool = runtime.Tool[SaveObjectsInput, SaveObjectsOutput]{Name: "saveObjects"}
-
-// SaveObjectsOutput is the output of saveObjects.
-type SaveObjectsOutput = FuzzySearchOutput
 
 // SearchTool is the tool search.
 //

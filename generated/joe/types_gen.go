@@ -579,7 +579,7 @@ type Report struct {
 	JOEUpdated  *string           `json:"joeUpdated,omitzero"`
 	Name        *string           `json:"name,omitzero"`
 	Tags        []string          `json:"tags,omitzero"`
-	Template    json.RawMessage   `json:"template,omitzero"`
+	Template    *string           `json:"template,omitzero"`
 }
 
 // RestoreObjectInput is the input of restoreObject.
@@ -645,8 +645,21 @@ type SaveObjectsInput struct {
 	// Each as in saveObject. For more than 25, or for new records that refer to each other, use
 	// previewChanges.
 	Objects []SaveObjectInputObject `json:"objects"`
-	// Always true: one invalid record stops them all.
+	// False saves the valid records, and lists the others in errors.
 	StopOnError *bool `json:"stopOnError,omitzero"`
+}
+
+// SaveObjectsOutput is the output of saveObjects.
+type SaveObjectsOutput struct {
+	Items  []JoeRecord                   `json:"items"`
+	Errors []SaveObjectsOutputErrorsItem `json:"errors,omitzero"`
+}
+
+// SaveObjectsOutputErrorsItem is the type of an item of SaveObjectsOutput.Errors.
+type SaveObjectsOutputErrorsItem struct {
+	Code    string `json:"code"`
+	Index   int64  `json:"index"`
+	Message string `json:"message"`
 }
 
 // SearchInput is the input of search.
@@ -673,6 +686,8 @@ type SearchInput struct {
 	// Operators: $eq $ne $lt $lte $gt $gte $in $nin $all $exists $regex $and $or. A value matches
 	// any member of a list; paths may be dotted.
 	Query typed.Object `json:"query,omitzero"`
+	// The older spelling of itemtype. The contract marks it as deprecated.
+	Schema *string `json:"schema,omitzero"`
 	// Return only each record's _id, itemtype, name, info and joeUpdated.
 	Slim *bool `json:"slim,omitzero"`
 	// A field. The default is the itemtype's own order.

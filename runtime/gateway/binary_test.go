@@ -40,6 +40,8 @@ func TestJOEMCP(t *testing.T) {
 		"APlanThatStopsHalfwayResumes":                 b.testAPlanThatStopsHalfwayResumes,
 		"WritesToOneRecordAreSerialisedAcrossServers":  b.testWritesToOneRecordAreSerialisedAcrossServers,
 		"TokenCreateSaysWhatIsMissing":                 b.testTokenCreateSaysWhatIsMissing,
+		"ForwardedToolsTakeTheInstancesOwnParameters":  b.testForwardedToolsTakeTheInstancesOwnParameters,
+		"AnInstanceThatMergesSavesIsFoundOut":          b.testAnInstanceThatMergesSavesIsFoundOut,
 		"StdioActsAsTheNamedUser":                      b.testStdioActsAsTheNamedUser,
 		"ADeleteIsSoftAndCanBeUndone":                  b.testADeleteIsSoftAndCanBeUndone,
 		"DoctorSaysWhatHoldsAndWhatDiffers":            b.testDoctorSaysWhatHoldsAndWhatDiffers,
@@ -130,9 +132,9 @@ func (s *site) agent(u joetest.User) agent {
 
 // A reply is a tool's result or its error, as open JSON.
 type reply struct {
-	code  runtime.Code
-	value object
-	text  string
+	code           runtime.Code
+	value          object
+	text, warnings string
 }
 
 const refusedOutright runtime.Code = "refused outright"
@@ -148,6 +150,9 @@ func (a agent) try(tool string, arguments object) reply {
 	value, _ := jsonvalue.Decode([]byte(r.text))
 	if r.value, _ = value.(object); result.IsError {
 		r.code = runtime.Code(fmt.Sprint(r.value["code"]))
+	}
+	if len(result.Content) > 1 {
+		r.warnings = result.Content[1].(*mcp.TextContent).Text
 	}
 	return r
 }

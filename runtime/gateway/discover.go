@@ -15,24 +15,32 @@ type tools struct {
 
 // discover returns the tools that JOE has now. Nobody has reviewed them, so no
 // role has one until a policy names it.
-func (g *Gateway) discover(ctx context.Context) (*runtime.LiveTools, error) {
+func (g *Gateway) discover(ctx context.Context, compiled *spec.Contracts) (*runtime.LiveTools, error) {
 	client, err := g.client(ctx)
 	if err != nil {
 		return nil, err
 	}
 	read, err := g.tools.get(ctx, g.SchemaAge, func(ctx context.Context, old *tools) (*tools, error) {
+		if old == nil {
+			old = &tools{LiveTools: new(runtime.LiveTools)}
+		}
 		var diags spec.Diagnostics
 		manifest, err := client.Manifest(ctx, &diags)
 		if err != nil {
-			return nil, err
+			// One list asks many times, and a slow JOE must cost it only one wait.
+			g.logger.WarnContext(ctx, "JOE's tools cannot be read, so the last good ones stay", "error", err.Error())
+			return old, nil
 		}
-		live := new(runtime.LiveTools)
+		live := &runtime.LiveTools{Newer: map[string]*spec.Tool{}}
 		live.Tools, live.Defs = manifest.Forwarded(&diags)
 		for _, tool := range live.Tools {
 			tool.Roles = []string{}
-		}
-		if old == nil {
-			old = new(tools)
+			// A manifest that declares no parameter says less than the contract does.
+			if was, _ := compiled.Tool(tool.Name); g.AnyInstance && was != nil && len(tool.Input.Properties) > 0 {
+				newer := *was
+				newer.Input, newer.Output, newer.Binding = tool.Input, tool.Output, tool.Binding
+				live.Newer[tool.Name] = &newer
+			}
 		}
 		if sameJSON(live, old.LiveTools) {
 			live = old.LiveTools

@@ -38,7 +38,7 @@ func doctorCommand(app *cli.App, f *flags) *cobra.Command {
 			defer instance.Close()
 			instance.Timeout = f.timeout
 			survey := instance.As(credential).Survey(cmd.Context())
-			return report(cmd, slices.Concat(survey.Findings, compareTools(compiled, survey.Manifest), compareSchemas(compiled, survey.Summaries)))
+			return report(cmd, slices.Concat(survey.Findings, compareTools(compiled, survey.Manifest, f.anyInstance), compareSchemas(compiled, survey.Summaries)))
 		},
 	}
 }
@@ -80,7 +80,7 @@ func differences(claim string, remarks []string) []joe.Finding {
 
 const regenerate = `run "joinery pull" and "go generate"`
 
-func compareTools(compiled *spec.Server, manifest *joespec.Manifest) []joe.Finding {
+func compareTools(compiled *spec.Server, manifest *joespec.Manifest, anyInstance bool) []joe.Finding {
 	if manifest == nil {
 		return nil
 	}
@@ -90,13 +90,17 @@ func compareTools(compiled *spec.Server, manifest *joespec.Manifest) []joe.Findi
 			built[tool.Binding.Operation] = tool
 		}
 	}
+	advice := regenerate
+	if anyInstance {
+		advice = "nothing to do: they are read live"
+	}
 	var remarks []string
 	forwarded, _ := manifest.Forwarded(new(spec.Diagnostics))
 	for _, live := range forwarded {
 		if was := built[live.Binding.Operation]; was == nil {
 			remarks = append(remarks, live.Name+" is new; name it in a policy to serve it")
 		} else if changes := compareFields(was.Input, live.Input); changes != "" {
-			remarks = append(remarks, fmt.Sprintf("%s has other parameters (%s); %s", live.Name, changes, regenerate))
+			remarks = append(remarks, fmt.Sprintf("%s has other parameters (%s); %s", live.Name, changes, advice))
 		}
 	}
 	for _, name := range jsonvalue.Keys(built) {

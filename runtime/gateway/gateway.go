@@ -28,6 +28,9 @@ type Gateway struct {
 	AccountAge time.Duration
 	// SchemaAge is how long the schemas and tools are, before they are read again.
 	SchemaAge time.Duration
+	// AnyInstance has the compiled forwarded tools take their parameters and results
+	// from the live manifest. Their effects and roles stay as they were compiled.
+	AnyInstance bool
 
 	state    stores.State
 	key      state.Key
@@ -56,10 +59,10 @@ func (g *Gateway) Install(config *runtime.Config) {
 	config.Directory = g
 	config.Backends[spec.BindForward] = g.forward
 	config.Discover = func(ctx context.Context) (*runtime.LiveTools, error) {
-		if config.Policy == nil && config.Decide == nil {
+		if config.Policy == nil && config.Decide == nil && !g.AnyInstance {
 			return nil, nil // nothing could name a new tool
 		}
-		return g.discover(ctx)
+		return g.discover(ctx, config.Contracts)
 	}
 }
 

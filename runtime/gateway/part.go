@@ -1,36 +1,38 @@
 package gateway
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/prompt"
 	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores/joe"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 type flags struct {
 	address string
 	timeout time.Duration
 	budget  int
+	// anyInstance says that the compiled contracts are a sample's.
+	anyInstance bool
 }
 
 // Part adds --joe to "serve" and "token create", and the command "doctor". It
 // goes before the parts that use records.
-func Part(app *cli.App) {
-	f := new(flags)
+func Part(app *cli.App) { addTo(app, new(flags)) }
+
+// PartForAnyInstance is Part for a server that was not generated from the instance
+// that it serves. See Gateway.AnyInstance.
+func PartForAnyInstance(app *cli.App) { addTo(app, &flags{anyInstance: true}) }
+
+func addTo(app *cli.App, f *flags) {
 	doctor := doctorCommand(app, f)
 	app.Root.AddCommand(doctor)
 	for _, cmd := range []*cobra.Command{app.Serve, app.TokenCreate, doctor} {
@@ -74,7 +76,7 @@ func setUp(ctx context.Context, app *cli.App, f *flags) error {
 		return err
 	}
 	app.OnClose(func() error { g.Instance.Close(); return nil })
-	g.Instance.Timeout, g.Records.Budget = f.timeout, f.budget
+	g.Instance.Timeout, g.Records.Budget, g.AnyInstance = f.timeout, f.budget, f.anyInstance
 	g.Install(app.Config)
 	app.Records, app.Catalog = g.Records, g.Catalog
 	app.TokenSecret = func(ctx context.Context) (string, error) { return g.operatorSecret(ctx, app) }
@@ -102,24 +104,9 @@ func (g *Gateway) operatorSecret(ctx context.Context, app *cli.App) (string, err
 	case app.Stdio:
 		return "", fmt.Errorf("set %s to the user's agent token or, before JOE 0.11, %s", joe.TokenVariable, joe.PasswordVariable)
 	}
-	password, err := readPassword(cmd, user)
+	password, err := prompt.Password(cmd, joe.TokenVariable+" is not set. JOE password of "+user)
 	if err == nil && password == "" {
 		err = fmt.Errorf("set %s to the user's agent token or, before JOE 0.11, give their password on standard input", joe.TokenVariable)
 	}
 	return password, err
-}
-
-func readPassword(cmd *cobra.Command, user string) (string, error) {
-	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		cmd.PrintErrf("%s is not set. JOE password of %s: ", joe.TokenVariable, user)
-		defer cmd.PrintErrln()
-		password, err := term.ReadPassword(int(file.Fd()))
-		return string(password), err
-	}
-	const longest = 4096
-	line, err := bufio.NewReader(source.Text(io.LimitReader(cmd.InOrStdin(), longest))).ReadString('\n')
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return strings.TrimRight(line, "\r\n"), err
 }

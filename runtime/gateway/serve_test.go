@@ -247,3 +247,44 @@ func (b binary) testWritesToOneRecordAreSerialisedAcrossServers(t *testing.T) {
 		t.Errorf("the total is %s, after %d saves", total, len(s.History()))
 	}
 }
+
+func (b binary) testForwardedToolsTakeTheInstancesOwnParameters(t *testing.T) {
+	b.onBothRoutes(t, func(t *testing.T, s *site) {
+		s.AddTool(joetest.Tool{
+			Name: "compilePipeline", Params: object{"type": "object", "properties": object{"recipe": object{"type": "string"}}},
+			Run: func(_ string, args object) (any, error) { return args, nil },
+		})
+		s.serve("")
+		admin := s.agent(root)
+
+		got := admin.call("compilePipeline", object{"recipe": "weekly"})
+
+		if got["recipe"] != "weekly" {
+			t.Errorf("JOE was sent %v", got)
+		}
+		admin.want(runtime.InvalidArguments, "compilePipeline", object{"pipeline_id": "the sample's"})
+		s.agent(ann).want(runtime.Forbidden, "compilePipeline", object{"recipe": "weekly"})
+	})
+}
+
+func (b binary) testAnInstanceThatMergesSavesIsFoundOut(t *testing.T) {
+	s := b.newSite(t, joetest.Options{})
+	s.Seed(task("t1", object{"name": "old", "points": "31"}))
+	s.AddTool(joetest.Tool{Name: "saveObject", Params: object{"type": "object"}, Run: func(_ string, args object) (any, error) {
+		fields, _ := args["object"].(object)
+		delete(fields, "_deleted")
+		s.Edit("t1", fields)
+		return fields, nil
+	}})
+	s.serve("")
+	admin := s.agent(root)
+	clearing := admin.patch("t1", object{})
+	clearing["unset"] = []any{"points"}
+
+	cleared := admin.want(runtime.OK, "saveObject", clearing)
+	deleted := admin.want(runtime.UpstreamError, "deleteObject", object{"_id": "t1", "expected_revision": cleared.value["_rev"]})
+
+	if !strings.Contains(cleared.warnings, "JOE kept points") || !strings.Contains(deleted.text, "_deleted") {
+		t.Errorf("got %s and %s", cleared.warnings, deleted.text)
+	}
+}

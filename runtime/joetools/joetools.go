@@ -50,6 +50,7 @@ type arguments struct {
 
 	Object      object
 	Objects     []object
+	StopOnError *bool
 	Unset       []string
 	Add, Remove map[string][]any
 }

@@ -2,10 +2,7 @@ package joetools
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
-	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -57,34 +54,6 @@ func (c *call) understandObject(ctx context.Context) (object, error) {
 		"object": stored, "flattened": r, "schemas": summaries,
 		"related": list(related), "tags": list(tags), "statuses": list(statuses),
 	}, err
-}
-
-func (c *call) saveObject(ctx context.Context) (object, error) {
-	step, err := records.SaveStep(c.Object)
-	if err != nil {
-		return nil, err
-	}
-	step.Unset, step.Add, step.Remove = c.Unset, c.Add, c.Remove
-	saved, err := c.records.Write(ctx, step)
-	if err != nil {
-		return nil, err
-	}
-	return saved[0], nil
-}
-
-func (c *call) saveObjects(ctx context.Context) (object, error) {
-	steps := make([]records.Step, len(c.Objects))
-	for i, o := range c.Objects {
-		var err error
-		if steps[i], err = records.SaveStep(o); err != nil {
-			if failure, ok := errors.AsType[*runtime.Error](err); ok {
-				failure.Message = fmt.Sprintf("objects[%d]: %s", i, failure.Message)
-			}
-			return nil, err
-		}
-	}
-	saved, err := c.records.Write(ctx, steps...)
-	return object{"items": list(saved)}, err
 }
 
 func text(r records.Record, field string) string {

@@ -12,6 +12,9 @@ import (
 )
 
 func (c *call) search(ctx context.Context) (object, error) {
+	if _, asked := c.Query["_deleted"]; asked {
+		return nil, invalid("query._deleted", `is not needed: only live records are searched, or with "deleted": true only deleted ones`)
+	}
 	result, err := c.page(ctx, c.Query)
 	if items, _ := result["items"].([]any); err == nil && len(items) == 0 && (!c.CountOnly || result["count"] == integer(0)) {
 		c.warnOfNames(ctx)

@@ -71,7 +71,7 @@ func TestSaveObjectsIsAllOrNone(t *testing.T) {
 	const note = `{"itemtype": "note", "name": "New"}`
 
 	refused(t, f.call("editor", "saveObjects", `{"objects": [`+note+`, {"itemtype": "note"}], "stopOnError": true}`), runtime.InvalidArguments, "name")
-	refused(t, f.call("editor", "saveObjects", `{"objects": [`+note+`], "stopOnError": false}`), runtime.InvalidArguments, "stopOnError")
+	refused(t, f.call("editor", "saveObjects", `{"objects": [`+note+`, {"itemtype": "note"}]}`), runtime.InvalidArguments, "name")
 	refused(t, f.call("editor", "saveObjects", `{"objects": [`+strings.Repeat(note+",", 25)+note+`]}`), runtime.ResourceLimit, "25")
 	saved := f.ok("editor", "saveObjects", `{"objects": [`+note+`, {"_id": "<urgent>", "_rev": %q, "color": "red"}]}`, f.rev("urgent"))
 
@@ -79,8 +79,23 @@ func TestSaveObjectsIsAllOrNone(t *testing.T) {
 	expect(t, f.ok("viewer", "search", `{"itemtype": "note", "countOnly": true}`), map[string]string{"count": "3"})
 }
 
+func TestSaveObjectsCanGoOnPastAnError(t *testing.T) {
+	f := start(t, options{})
+	const good, nameless, stale = `{"itemtype": "note", "name": "New"}`, `{"itemtype": "note"}`, `{"_id": "<urgent>", "_rev": "old", "color": "red"}`
+
+	refused(t, f.call("editor", "saveObjects", `{"objects": [`+nameless+`,`+stale+`], "stopOnError": false}`), runtime.InvalidArguments, "name")
+	saved := f.ok("editor", "saveObjects", `{"objects": [`+nameless+`,`+good+`,`+stale+`], "stopOnError": false}`)
+
+	expect(t, saved, map[string]string{
+		"items.0.name": "New", "items.1": absent,
+		"errors.0.index": "0", "errors.0.message": "name is required", "errors.1.index": "2", "errors.1.code": "revision_conflict",
+	})
+	expect(t, f.ok("viewer", "search", `{"itemtype": "note", "countOnly": true}`), map[string]string{"count": "3"})
+}
+
 func TestDeleteAndRestore(t *testing.T) {
 	f := start(t, options{})
+	refused(t, f.call("admin", "search", `{"query": {"_deleted": true}}`), runtime.InvalidArguments, `"deleted": true`)
 	const note = `{"_id": "<Search findings>"}`
 	const deletion = `{"_id": "<%s>", "expected_revision": %q}`
 

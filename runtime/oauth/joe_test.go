@@ -145,3 +145,26 @@ func TestAPasswordThatJOELaterRejectsAsksToLinkAgain(t *testing.T) {
 	access, _ = f.Link("read")
 	f.Want(f.Call(access, "getObject", `{"_id":"t1"}`), http.StatusOK, `"priority":1`)
 }
+
+func TestADeleteInsideAPlanStepsUpInEachHostsWay(t *testing.T) {
+	instance, ann := startJOE(t, joetest.OnlyLegacy)
+	instance.Edit(ann, joetest.Object{"role": "admin"})
+	server, _ := joeServer.Serve(t, "--oauth --joe "+instance.URL)
+	f := oauthtest.New(t, "ann", webtest.Password, server)
+	access, _ := f.Link("write")
+	member := func(reply oauthtest.Reply, name string) string {
+		return regexp.MustCompile(`"` + name + `":("[^"]+")`).FindStringSubmatch(reply.Body)[1]
+	}
+	steps := `{"steps":[{"action":"delete","id":"t1","expected_revision":` + member(f.Call(access, "getObject", `{"_id":"t1"}`), "_rev") + `}]`
+	apply := steps + `,"digest":` + member(f.Call(access, "previewChanges", steps+"}"), "digest") + "}"
+
+	claude := f.Call(access, "applyChanges", apply)
+	f.Header.Set("User-Agent", "openai-mcp/1.0.0")
+	chatGPT := f.Call(access, "applyChanges", apply)
+
+	f.Want(claude, http.StatusForbidden)
+	f.Want(chatGPT, http.StatusOK, `"isError":true`, "mcp/www_authenticate", "insufficient_scope")
+	if challenge := claude.Header.Get("WWW-Authenticate"); !strings.Contains(challenge, `scope="read write destructive"`) || len(instance.History()) > 0 {
+		t.Errorf("the challenge is %s, after %d saves", challenge, len(instance.History()))
+	}
+}

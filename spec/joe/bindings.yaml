@@ -238,15 +238,22 @@ tools:
     output: *record
 
   saveObjects:
-    description: Create or change several records, all or none.
+    description: Create or change several records; by default, all or none.
     effect: write
     input:
       type: object
       properties:
         objects: {type: array, items: *patch, minItems: 1, description: "Each as in saveObject. For more than 25, or for new records that refer to each other, use previewChanges."}
-        stopOnError: {type: boolean, const: true, description: "Always true: one invalid record stops them all."}
+        stopOnError: {type: boolean, default: true, description: "False saves the valid records, and lists the others in errors."}
       required: [objects]
     output:
       type: object
-      properties: {items: *records}
+      properties:
+        items: *records
+        errors:
+          type: array
+          items:
+            type: object
+            properties: {index: {type: integer}, code: {type: string}, message: {type: string}}
+            required: [index, code, message]
       required: [items]

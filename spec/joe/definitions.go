@@ -71,13 +71,9 @@ func Definitions(root *source.Node, diags *spec.Diagnostics) []Definition {
 	if root = payload(root, diags); root == nil {
 		return nil
 	}
-	for _, key := range []string{"schemas", "schemaSummary"} {
-		if inner := root.Get(key); isCollection(inner) {
-			root = inner
-			break
-		}
-	}
-	if one := unwrapOne(root); nameOf(one) != "" {
+	root = collection(root, "schemas", "schemaSummary")
+	// A map by name may have an itemtype that is called "schema".
+	if one := unwrapOne(root); nameOf(one) != "" && (len(root.Members()) == 1 || !isCollection(root)) {
 		return []Definition{{nameOf(one), one}}
 	}
 	var defs []Definition
@@ -95,6 +91,20 @@ func Definitions(root *source.Node, diags *spec.Diagnostics) []Definition {
 		diags.Errorf(root.Pos, "JOE_NO_SCHEMAS", "there is no schema here; save the result of JOE's getSchemas")
 	}
 	return distinct(defs, diags)
+}
+
+// collection returns what root holds under one of keys, or else root. Structured
+// content must be an object, so a list may also come under "items" or "result".
+func collection(root *source.Node, keys ...string) *source.Node {
+	for _, key := range keys {
+		if inner := root.Get(key); isCollection(inner) {
+			return inner
+		}
+	}
+	if inner := first(root, "items", "result"); inner.Is(source.List) {
+		return inner
+	}
+	return root
 }
 
 // isCollection tells a wrapper's content from an itemtype that has the wrapper's name.
@@ -181,9 +191,7 @@ func ResourcesOf(defs []Definition, diags *spec.Diagnostics) []*spec.Resource {
 // Apps reads the apps, by name, of a listApps result or of an export's "apps".
 func Apps(root *source.Node) map[string]any {
 	root = payload(root, new(spec.Diagnostics))
-	if inner := root.Get("apps"); isCollection(inner) {
-		root = inner
-	}
+	root = collection(root, "apps")
 	apps := map[string]any{}
 	for _, app := range slices.Concat(root.Members(), root.Items()) {
 		if name := cmp.Or(app.Key, nameOf(app), app.Get("title").Str()); name != "" && app.Get("collections") != nil {

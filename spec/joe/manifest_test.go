@@ -68,6 +68,12 @@ func TestRepairs(t *testing.T) {
 		{`{"a": {"type": "string", "required": false}}`, a + `}`, "bare map"},
 		{`{"a": {"type": "array"}}`, `{"type":"object","properties":{"a":{"type":"array","items":{}}}}`, `without "items"`},
 		{`{"b": {"a": "string"}}`, `{"type":"object","properties":{"b":` + a + `}}}`, "bare map"},
+		{`[]`, `{"type":"object","properties":{}}`, "bare map"},
+		{`[{"name": "a", "type": "string", "required": true}]`, a + `,"required":["a"]}`, "bare map"},
+		{`["a"]`, `{"type":"object","properties":{"a":{}}}`, "bare map"},
+		{`"an id, and options"`, `{"type":"object","additionalProperties":true}`, "prose"},
+		{`{"properties": "string"}`, `{"type":"object","properties":{"properties":{"type":"string"}}}`, "bare map"},
+		{`{"a": {"type": ["String"]}}`, a + `}`, "bare map"},
 		{`{"a": "the record to use"}`, `{"type":"object","properties":{"a":{"description":"the record to use"}}}`, "prose"},
 	} {
 		got := readManifest(t, `{"tools": [{"name": "own", "params": `+c.params+`}]}`)

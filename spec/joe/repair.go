@@ -1,6 +1,7 @@
 package joe
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,19 @@ func (r repairer) params(n *source.Node, pos spec.Pos) *source.Node {
 	case n == nil:
 		r.note(pos, "there are no \"params\", so it declares no arguments")
 		return empty
+	case n.Is(source.String) && n.Text != "object":
+		r.note(n.Pos, "the params are prose, so it takes any arguments")
+		return with(empty, "additionalProperties", object(n.Pos))
+	case n.Is(source.List) && !slices.ContainsFunc(n.Children, func(param *source.Node) bool { return paramName(param) == "" }):
+		byName := object(n.Pos)
+		for _, param := range n.Children {
+			if name := paramName(param); param.Is(source.Object) {
+				byName = with(byName, name, with(param, "name", nil))
+			} else {
+				byName = with(byName, name, object(param.Pos))
+			}
+		}
+		n = r.wrap(byName)
 	case !n.Is(source.Object) && n.Str() != "object":
 		r.diags.Errorf(n.Pos, "JOE_PARAMS", "the params of %q are %s; write the JSON Schema of an object", r.tool, n.Kind)
 		return empty
@@ -41,10 +55,13 @@ func (r repairer) params(n *source.Node, pos spec.Pos) *source.Node {
 	return n
 }
 
+// paramName names an entry in a list of parameters.
+func paramName(n *source.Node) string { return cmp.Or(n.Str(), n.Get("name").Str()) }
+
 // isBareRoot reports whether the members of params are parameters, even ones
 // named like keywords, such as "title" and "description".
 func isBareRoot(n *source.Node) bool {
-	return len(n.Members()) > 0 && first(n, "properties", "$ref", "$schema", "allOf", "anyOf", "oneOf", "additionalProperties", "patternProperties") == nil
+	return n.Get("properties").Is(source.String) || len(n.Members()) > 0 && first(n, "properties", "$ref", "$schema", "allOf", "anyOf", "oneOf", "additionalProperties", "patternProperties") == nil
 }
 
 // isBare reports whether n maps names to schemas, in place of being a schema.
@@ -121,6 +138,9 @@ func (r repairer) schema(n *source.Node) *source.Node {
 			n = with(n, member.Key, member)
 		}
 	}
+	if kinds := n.Get("type"); kinds.Is(source.List) {
+		n = with(n, "type", spelledTypes(kinds))
+	}
 	if n.Get("type").Str() == "array" && first(n, "items", "prefixItems") == nil {
 		r.note(n.Pos, "an array without \"items\" holds any values")
 		n = with(n, "items", object(n.Pos))
@@ -129,6 +149,17 @@ func (r repairer) schema(n *source.Node) *source.Node {
 		n = with(n, "required", nil)
 	}
 	return r.subschemas(r.hoistRequired(n))
+}
+
+// spelledTypes writes each name in a list of types as JSON Schema does.
+func spelledTypes(kinds *source.Node) *source.Node {
+	list := *kinds
+	list.Children = nil
+	for _, kind := range kinds.Children {
+		named, _ := typeName(kind)
+		list.Children = append(list.Children, text(cmp.Or(named.Get("type").Str(), kind.Text), kind.Pos))
+	}
+	return &list
 }
 
 // hoistRequired moves each property's "required: true" to its object.

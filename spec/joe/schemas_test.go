@@ -219,3 +219,14 @@ func TestApps(t *testing.T) {
 		}
 	}
 }
+
+func TestAMapMayHaveItemtypesNamedLikeWrappers(t *testing.T) {
+	var diags spec.Diagnostics
+	const fields = `"fields": ["name"]`
+
+	defs := joe.Definitions(parse(t, `{"items": {`+fields+`}, "schema": {"name": "schema", `+fields+`}, "task": {`+fields+`}}`), &diags)
+
+	if len(defs) != 3 || len(diags) > 0 {
+		t.Errorf("got %v and %v", defs, diags)
+	}
+}

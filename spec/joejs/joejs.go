@@ -27,17 +27,31 @@ type Reader struct {
 	Project string
 	// Limit bounds the run of one file. Zero is five seconds.
 	Limit time.Duration
+
+	// required gathers the files that were loaded for another.
+	required map[string]bool
 }
 
 // Read reads what joe.ReadDefinitions does, and JavaScript too: whole files, and
 // the source of a "fields" function in a JSON export.
 func (r Reader) Read(path string, from spec.Pos, diags *spec.Diagnostics) []joe.Definition {
-	scripts := map[*source.Node]bool{}
-	defs := joe.ReadDefinitions(path, from, func(path string, diags *spec.Diagnostics) *source.Node {
-		n := r.file(path, diags)
-		scripts[n] = true
+	scripts, found := map[*source.Node]bool{}, map[string]spec.Diagnostics{}
+	r.required = map[string]bool{}
+	defs := joe.ReadDefinitions(path, from, func(path string, _ *spec.Diagnostics) *source.Node {
+		var own spec.Diagnostics
+		n := r.file(path, &own)
+		scripts[n], found[path] = true, own
 		return n
 	}, diags)
+	// A file that others require, and that exports no schema, is only their helper.
+	defs = slices.DeleteFunc(defs, func(def joe.Definition) bool {
+		return r.required[def.Node.Pos.File] && def.Node.Get("fields") == nil && def.Node.Get("summary") == nil && def.Node.Get("error") == nil
+	})
+	for _, file := range jsonvalue.Keys(found) {
+		if !r.required[file] || found[file].Err() == nil {
+			*diags = append(*diags, found[file]...)
+		}
+	}
 	for _, def := range defs {
 		if fields := def.Node.Get("fields"); !scripts[def.Node] && joe.IsFunction(fields.Str()) && !def.Node.Get("summary", "fields").Is(source.List) {
 			r.exported(def.Name, fields, diags)
@@ -53,8 +67,10 @@ func (r Reader) file(path string, diags *spec.Diagnostics) *source.Node {
 		roots = append(roots, filepath.Join(dir, ".."))
 	}
 	var failure string
+	var loaded []string
 	n, err := r.evaluate(roots, func(s *sandbox) (goja.Value, error) {
 		exports, err := s.load(path)
+		loaded = jsonvalue.Keys(s.modules)
 		if err != nil {
 			return nil, err
 		}
@@ -63,6 +79,9 @@ func (r Reader) file(path string, diags *spec.Diagnostics) *source.Node {
 	if err != nil {
 		*diags = append(*diags, diagnose(path, err)...)
 		return nil
+	}
+	for _, module := range loaded {
+		r.required[module] = r.required[module] || module != path
 	}
 	text, _ := source.ReadText(path, spec.Pos{File: path}, diags)
 	locate(n, text, 0, spec.Pos{File: path, Line: 1, Col: 1})

@@ -54,6 +54,7 @@ func TestFields(t *testing.T) {
 		"a function":            {`module.exports = function () { return {fields: ['a']} }`, text, ""},
 		"exports":               {`exports.fields = ['a']`, text, ""},
 		"a BOM and CRLF":        {"\ufeff// a\r\nmodule.exports = {fields: ['a']}\r\n", text, ""},
+		"a shebang":             {"#!/usr/bin/env node\nexports.fields = ['a']", text, ""},
 		"fields as a function":  {`const more = ['a']; module.exports = {fields: () => more}`, text, ""},
 		"a relative require":    {`module.exports = {fields: require('../lib/shared').fields}`, `{"type":"string","enum":["x","y"]}`, ""},
 		"packages":              {`const fs = require('fs'); new (require('mongodb').Client)(fs.readFileSync('a')); console.log(1); exports.fields = ['a']`, text, ""},
@@ -180,5 +181,21 @@ func TestAFolderAndItsExportAgree(t *testing.T) {
 	}
 	if a, b := encode(t, folder), encode(t, exported); a != b || !strings.Contains(a, `"size":{"type":"number"}`) {
 		t.Errorf("the folder gives\n%s\nand its export\n%s", a, b)
+	}
+}
+
+func TestAHelperInTheFolderIsNoItemtype(t *testing.T) {
+	project(t, map[string]string{
+		"_schemas/_common.js":   `module.exports = ['name']`,
+		"_schemas/choices.json": `["x"]`,
+		"_schemas/pick.js":      `module.exports = (name, values) => ({name, type: 'select', values: values.slice()})`,
+		"_schemas/base.js":      `exports.fields = require('./_common')`,
+		"_schemas/thing.js":     `exports.fields = [...require('./base').fields, require('./pick')('a', require('./choices'))]`,
+	})
+
+	resources, diags := read(joejs.Reader{}, "_schemas")
+
+	if len(resources) != 2 || resources[0].Name != "base" || len(resources[1].Schema.Properties) != 2 || len(diags) > 0 {
+		t.Errorf("got %s and %v", encode(t, resources), diags)
 	}
 }

@@ -1,6 +1,7 @@
 package joejs
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
 	"errors"
@@ -110,6 +111,8 @@ func (s *sandbox) load(path string) (goja.Value, error) {
 	}
 	if filepath.Ext(path) == ".json" {
 		text = append([]byte("module.exports = "), text...)
+	} else if bytes.HasPrefix(text, []byte("#!")) {
+		copy(text, "//")
 	}
 	parsed, err := parser.ParseFile(nil, path, moduleHead+strings.TrimRight(string(text), "\r\n")+moduleTail, 0, parser.WithDisableSourceMaps)
 	if err != nil {

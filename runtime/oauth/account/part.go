@@ -1,26 +1,23 @@
 package account
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/prompt"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // Part adds the command "user", and an account for --demo. Both oauth.Part and
@@ -72,9 +69,9 @@ func addCommand(app *cli.App) *cobra.Command {
 			if id.User == "" || len(id.AllRoles()) == 0 {
 				return errors.New("an account needs --user and --role, such as --user ann --role editor")
 			}
-			password, err := readPassword(cmd)
-			if err != nil {
-				return err
+			password, err := prompt.Password(cmd, "Password")
+			if err != nil || password == "" {
+				return cmp.Or(err, errors.New("give the password on standard input"))
 			}
 			if err = accounts.Add(cmd.Context(), id, password, replace); errors.Is(err, ErrExists) {
 				return fmt.Errorf("%w; --replace sets a new password and roles, and signs the person out everywhere", err)
@@ -82,27 +79,9 @@ func addCommand(app *cli.App) *cobra.Command {
 			return err
 		}),
 	}
-	add.Flags().StringVar(&id.User, "user", "", "the `name` to sign in with")
-	add.Flags().StringSliceVar(&id.Roles, "role", nil, "a `role`, such as viewer, editor or admin; may be repeated")
-	add.Flags().StringVar(&id.Tenant, "tenant", "", "the `tenant` whose records the person works on")
-	add.Flags().StringSliceVar(&id.TenantRoles, "tenant-role", nil, "a `role` held only within the tenant")
+	cli.IdentityFlags(add, &id)
 	add.Flags().BoolVar(&replace, "replace", false, "replace the account of that name, and end its sessions, links and console tokens")
 	return add
-}
-
-// readPassword takes the first line, and does not echo it to a terminal.
-func readPassword(cmd *cobra.Command) (string, error) {
-	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		fmt.Fprint(cmd.ErrOrStderr(), "Password: ")
-		defer fmt.Fprintln(cmd.ErrOrStderr())
-		password, err := term.ReadPassword(int(file.Fd()))
-		return string(password), err
-	}
-	lines := bufio.NewScanner(source.Text(cmd.InOrStdin()))
-	if !lines.Scan() {
-		return "", cmp.Or(lines.Err(), errors.New("give the password on standard input"))
-	}
-	return lines.Text(), nil
 }
 
 func list(cmd *cobra.Command, accounts Accounts, _ []string) error {

@@ -7,10 +7,12 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
 // Commit checks the whole change, then saves its records in order. JOE cannot
@@ -46,7 +48,7 @@ func (r *Records) Commit(ctx context.Context, change stores.Change) ([]stores.Re
 			err = stores.ErrConflict
 		default:
 			var saved object
-			if saved, current, err = s.save(lasting, write, change.Writes[i+1:min(i+2, len(change.Writes))]); saved != nil {
+			if saved, current, err = s.save(lasting, current[write.ID()], write, change.Writes[i+1:min(i+2, len(change.Writes))]); saved != nil {
 				stored = append(stored, stores.Record{Fields: saved, Version: versionOf(saved)})
 			}
 		}
@@ -151,7 +153,7 @@ func refsTo(records []stores.Record) []stores.Ref {
 
 // save stores one record, and reads it back together with the next. It returns
 // the record as stored, if it was; an error beside it stops the next save.
-func (s *scan) save(ctx context.Context, write stores.Record, next []stores.Record) (saved object, current map[string]object, err error) {
+func (s *scan) save(ctx context.Context, before object, write stores.Record, next []stores.Record) (saved object, current map[string]object, err error) {
 	name := write.Itemtype() + " " + write.ID()
 	unknown := func(cause error, why string) error {
 		err := outcomeUnknown(cause, "%s may or may not be saved: %s. Read it before you write it again", name, why)
@@ -185,8 +187,23 @@ func (s *scan) save(ctx context.Context, write stores.Record, next []stores.Reco
 		return nil, nil, unknown(refusal, "JOE answered the save with an error, yet the record has changed")
 	case saved == nil || !changed && versionOf(write.Fields) != write.Version:
 		return nil, nil, unknown(nil, "JOE took the save, but its storage does not show it")
+	case query.Deleted(saved) != query.Deleted(write.Fields):
+		return nil, nil, unexpected("saveObject", "it saved %s, but left its _deleted as it was, so delete and restore records in JOE", name)
 	}
+	warnOfKept(ctx, name, before, write.Fields, saved)
 	return saved, current, nil
+}
+
+// warnOfKept names the fields that a save was to clear and did not, as when JOE
+// merges where it is assumed to replace.
+func warnOfKept(ctx context.Context, name string, before, sent, saved object) {
+	kept := slices.DeleteFunc(jsonvalue.Keys(before), func(field string) bool {
+		_, wanted := sent[field]
+		return wanted || field == "_deleted" || before[field] == nil || !jsonvalue.Equal(before[field], saved[field])
+	})
+	if caller := runtime.CallerFrom(ctx); caller != nil && len(kept) > 0 {
+		caller.Warn("%s is saved, but JOE kept %s, which the save was to clear; clear it in JOE", name, strings.Join(kept, ", "))
+	}
 }
 
 // recordIn assumes that saveObject returns the record, bare or wrapped.

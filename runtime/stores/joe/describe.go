@@ -43,8 +43,11 @@ func (c Client) Summaries(ctx context.Context, diags *spec.Diagnostics) (map[str
 	if len(defined) == 0 {
 		return nil, unexpected("getSchemas", "it is neither a map nor a list of the schemas that listSchemas names")
 	}
-	// A schema without a summary still has its raw fields.
-	bare := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return defined[name] != nil && !defined[name].Is(source.Null) })
+	// A schema whose summary is missing, or lists no fields, still has its raw fields.
+	bare := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		n := defined[name]
+		return n.Get("fields").Is(source.List) || n.Get("summary", "fields").Is(source.List) || n.Get("error") != nil
+	})
 	if len(bare) > 0 {
 		full, err := c.definitions(ctx, bare, false)
 		if err != nil && problemIn(err) != refused {

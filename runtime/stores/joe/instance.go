@@ -40,6 +40,8 @@ type Instance struct {
 	url       string
 	transport *http.Transport
 	sessions  sessions
+	// older says, once it is known, that search spells its itemtype "schema".
+	older atomic.Pointer[bool]
 }
 
 // Open checks an instance's address, which may end in one of JOE's routes. It

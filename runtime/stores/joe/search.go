@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
+	"github.com/joinery-mcp/joinery/spec"
+	joespec "github.com/joinery-mcp/joinery/spec/joe"
 )
 
 // A search is one use of JOE's search tool.
@@ -24,13 +27,18 @@ type search struct {
 	most int
 }
 
-func (s search) arguments(more object) object {
+// ask calls search with the arguments of s, and more.
+func (c Client) ask(ctx context.Context, s search, more object) (any, error) {
 	args := object{"source": "storage"}
 	if s.cached {
 		args["source"] = "cache"
 	}
 	if s.itemtype != "" {
-		args["itemtype"] = s.itemtype
+		older, err := c.isOlder(ctx)
+		if err != nil {
+			return nil, err
+		}
+		args[map[bool]string{false: "itemtype", true: "schema"}[older]] = s.itemtype
 	}
 	if s.filter.query != nil {
 		args["query"] = s.filter.query
@@ -39,7 +47,27 @@ func (s search) arguments(more object) object {
 		args["ids"] = s.ids
 	}
 	maps.Copy(args, more)
-	return args
+	return c.call(ctx, "search", args)
+}
+
+// isOlder asks the manifest how the legacy route spells the parameter "itemtype".
+// JOE ignores a parameter that it lacks, and would count every itemtype's records.
+func (c Client) isOlder(ctx context.Context) (bool, error) {
+	if known := c.instance.older.Load(); known != nil || c.Token != "" {
+		return c.Token == "" && *known, nil
+	}
+	manifest, err := c.Manifest(ctx, new(spec.Diagnostics))
+	if slices.Contains([]problem{rejected, foreign, redirected, failing}, problemIn(err)) {
+		return false, nil // the search itself shows whether more than the manifest is amiss
+	}
+	if err != nil && problemIn(err) != noRoute && problemIn(err) != misshapen {
+		return false, err
+	}
+	older := err == nil && slices.ContainsFunc(manifest.Tools, func(tool joespec.Declared) bool {
+		return tool.Name == "search" && tool.Params.Get("properties", "schema") != nil && tool.Params.Get("properties", "itemtype") == nil
+	})
+	c.instance.older.Store(&older)
+	return older, nil
 }
 
 // uncounted is the total of a reply that gives none.
@@ -51,11 +79,11 @@ func (c Client) search(ctx context.Context, s search) (records []object, total i
 	if s.filter.never {
 		return nil, 0, nil
 	}
-	args := s.arguments(object{"limit": s.limit, "offset": s.offset, "withCount": true, "slim": false, "flatten": false})
+	args := object{"limit": s.limit, "offset": s.offset, "withCount": true, "slim": false, "flatten": false}
 	if s.by.Field.Path != "" {
 		args["sortBy"], args["sortDir"] = s.by.Field.Path, map[bool]string{false: "asc", true: "desc"}[s.by.Descending]
 	}
-	reply, err := c.call(ctx, "search", args)
+	reply, err := c.ask(ctx, s, args)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -72,6 +100,9 @@ func (c Client) search(ctx context.Context, s search) (records []object, total i
 		if idOf(records[i]) == "" || text(records[i]["itemtype"]) == "" {
 			return nil, 0, unexpected("search", "an item is not a record with an _id and an itemtype")
 		}
+		if s.itemtype != "" && s.ids == nil && records[i]["itemtype"] != s.itemtype {
+			return nil, 0, unexpected("search", "it holds records of other itemtypes than %q", s.itemtype)
+		}
 	}
 	return records, countIn(reply), nil
 }
@@ -81,7 +112,7 @@ func (c Client) count(ctx context.Context, s search) (int, error) {
 	if s.filter.never {
 		return 0, nil
 	}
-	reply, err := c.call(ctx, "search", s.arguments(object{"countOnly": true}))
+	reply, err := c.ask(ctx, s, object{"countOnly": true})
 	if err != nil {
 		return 0, err
 	}

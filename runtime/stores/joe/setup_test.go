@@ -27,7 +27,7 @@ var instances = map[string]joetest.Options{
 	"v2 wrapped":     {Routes: joetest.OnlyV2, Envelope: joetest.Wrapped, MaxLimit: 200},
 	"legacy plain":   {Routes: joetest.OnlyLegacy, StorageNeedsItemtype: true},
 	"legacy bare":    {Routes: joetest.OnlyLegacy, Envelope: joetest.Bare, MaxLimit: 200},
-	"legacy wrapped": {Routes: joetest.OnlyLegacy, Envelope: joetest.Wrapped},
+	"legacy wrapped": {Routes: joetest.OnlyLegacy, Envelope: joetest.Wrapped, OlderSpelling: true},
 }
 
 // A bench is a stand-in, and a store that calls it as the editor ann.

@@ -58,6 +58,8 @@ type Options struct {
 	HidesDeleted bool
 	// StorageNeedsItemtype refuses a search of storage that names no itemtype.
 	StorageNeedsItemtype bool
+	// OlderSpelling names search's itemtype "schema", and ignores "itemtype".
+	OlderSpelling bool
 	// MaxLimit, unless zero, caps the records in one reply.
 	MaxLimit int
 }

@@ -39,12 +39,19 @@ func (j *JOE) coreTools() map[string]Tool {
 	add("getSchemas", "names:array summaryOnly:boolean", reads(j.getSchemas))
 	add("listApps", "", reads(func(Object) (any, error) { return j.wrap("apps", jsonvalue.Clone(j.apps)), nil }))
 	add("getObject", "_id itemtype flatten:boolean depth:integer", reads(j.getObject))
-	add("search", "itemtype query:object ids:array source limit:integer offset:integer sortBy sortDir "+
+	add("search", j.itemtypeParam()+" query:object ids:array source limit:integer offset:integer sortBy sortDir "+
 		"slim:boolean withCount:boolean countOnly:boolean flatten:boolean depth:integer", reads(j.search))
 	add("saveObject", "object:object", j.saveObject)
 	add("compilePipeline", "pipeline_id scope_id", echo)
 	add("runThoughtAgent", "agent_id user_input scope_id", echo)
 	return tools
+}
+
+func (j *JOE) itemtypeParam() string {
+	if j.options.OlderSpelling {
+		return "schema"
+	}
+	return "itemtype"
 }
 
 func (j *JOE) wrap(key string, result any) any {
@@ -110,7 +117,7 @@ func (j *JOE) search(args Object) (any, error) {
 }
 
 func (j *JOE) find(args Object) ([]Object, error) {
-	itemtype, storage := text(args["itemtype"]), args["source"] == "storage"
+	itemtype, storage := text(args[j.itemtypeParam()]), args["source"] == "storage"
 	if storage && itemtype == "" && j.options.StorageNeedsItemtype {
 		return nil, errors.New("a search of storage needs an itemtype")
 	}
@@ -141,7 +148,7 @@ func (j *JOE) candidates(args Object) (collections [][]Object) {
 		operators, _ := query["_id"].(Object)
 		ids, indexed = operators["$in"].([]any)
 	}
-	switch itemtype := text(args["itemtype"]); {
+	switch itemtype := text(args[j.itemtypeParam()]); {
 	case indexed:
 		for _, id := range ids {
 			collections = append(collections, []Object{j.data.get(text(id))})
