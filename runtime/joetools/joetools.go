@@ -15,16 +15,7 @@ import (
 )
 
 // Install gives a server that has a records service the handlers of JOE's tools.
-// Forwarded tools answer unsupported unless a gateway serves them.
-func Install(cfg *runtime.Config) {
-	cfg.Backends[spec.BindJOE] = serve
-	if cfg.Backends[spec.BindForward] == nil {
-		cfg.Backends[spec.BindForward] = func(_ context.Context, tool *spec.Tool, _ map[string]any) (any, error) {
-			return nil, runtime.Errorf(runtime.Unsupported,
-				"%s runs inside a JOE instance, and this server has none; its operator can connect one with --joe URL", tool.Name)
-		}
-	}
-}
+func Install(cfg *runtime.Config) { cfg.Backends[spec.BindJOE] = serve }
 
 type object = map[string]any
 

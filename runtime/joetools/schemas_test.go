@@ -23,7 +23,7 @@ func TestToolsByRole(t *testing.T) {
 		}
 	}
 	refused(t, f.call("admin", "compilePipeline", `{}`), runtime.Unsupported, "--joe URL")
-	refused(t, f.call("admin", "runThoughtAgent", `{"user_input": "think"}`), runtime.Unsupported, "inside a JOE instance")
+	refused(t, f.call("admin", "runThoughtAgent", `{"user_input": "think"}`), runtime.Unsupported, "no JOE instance")
 }
 
 func TestSchemas(t *testing.T) {

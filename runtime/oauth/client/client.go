@@ -91,7 +91,7 @@ func New(state stores.State, network Network) *Clients {
 // Register admits a client, and returns it with its secret, if it wants one.
 func (cs *Clients) Register(ctx context.Context, m Metadata) (_ Metadata, secret string, _ error) {
 	if len(m.RedirectURIs) == 0 || slices.ContainsFunc(m.RedirectURIs, Unsafe) {
-		return m, "", &Refusal{"invalid_redirect_uri", "give redirect_uris that use https, http on loopback or an application's own scheme, with no fragment"}
+		return m, "", &Refusal{"invalid_redirect_uri", "give redirect_uris that use https, http on loopback or a reversed-domain scheme such as com.example.app, with no fragment"}
 	}
 	m.ID, m.Name = rand.Text(), plain(m.Name)
 	switch m.AuthMethod {
