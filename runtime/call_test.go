@@ -50,9 +50,10 @@ func TestBadArgumentsNameTheFieldAndTheFix(t *testing.T) {
 		`{"id": 1, "state": "opne"}`:     {Field: "state", Message: `is not an allowed value; did you mean "open"?`},
 		`{"id": 1, "due": "secret-ish"}`: {Field: "due", Message: "must be a valid date"},
 		`{"id": 1, "tags": ["a", 2]}`:    {Field: "tags[1]", Message: "expected string, but got number"},
-		`{"id": 1, "ship": 3}`:           {Field: "ship", Message: "expected object, but got integer"},
-		`{"id": "1e999999"}`:             {Field: "id", Message: "expected integer, but got string"},
-		`{"id": 1, "ship": {"by": "mail", "too": "x"}}`: {Field: "ship.too", Message: `is unknown; did you mean "to"?`},
+		`{"id": 1, "ship": {"by": "pigeon", "to": "x"}}`: {Field: "ship.by", Message: "is not an allowed value; use one of post, mail"},
+		`{"id": 1, "ship": 3}`:                           {Field: "ship", Message: "expected object, but got integer"},
+		`{"id": "1e999999"}`:                             {Field: "id", Message: "expected integer, but got string"},
+		`{"id": 1, "ship": {"by": "mail", "too": "x"}}`:  {Field: "ship.too", Message: `is unknown; did you mean "to"?`},
 	} {
 		t.Run(sent, func(t *testing.T) {
 			result := client.Call("echo", sent)

@@ -23,6 +23,9 @@ type Fault struct {
 	Path    []string
 	Keyword string
 	Message string
+
+	// allowed holds the values of a failed const or enum.
+	allowed []any
 }
 
 // Field writes the path as callers see it, such as "items[2].name".
@@ -58,7 +61,7 @@ func (v *Validator) collect(e *jsonschema.ValidationError, value any) []Fault {
 	s, keyword := v.locate(e)
 	switch {
 	case len(e.Causes) == 0 || strings.HasSuffix(keyword, "Contains"):
-		return explain(Fault{path, keyword, e.Message}, s, at(value, path))
+		return explain(Fault{Path: path, Keyword: keyword, Message: e.Message}, s, at(value, path))
 	case (keyword == "anyOf" || keyword == "oneOf") && e.Message == keyword+" failed":
 		return v.nearestBranch(e, path, value)
 	}
@@ -75,8 +78,10 @@ func (v *Validator) nearestBranch(e *jsonschema.ValidationError, path []string, 
 	const wrongTag, wrongType = 1 << 10, 1 << 20
 	var best []Fault
 	bestCost := -1
-	for _, branch := range e.Causes {
+	branches := make([][]Fault, len(e.Causes))
+	for i, branch := range e.Causes {
 		faults := v.collect(branch, value)
+		branches[i] = faults
 		cost := len(faults)
 		for _, f := range faults {
 			if f.Keyword == "type" && len(f.Path) == len(path) {
@@ -90,9 +95,32 @@ func (v *Validator) nearestBranch(e *jsonschema.ValidationError, path []string, 
 		}
 	}
 	if s, _ := v.locate(e); bestCost >= wrongType && s != nil {
-		return []Fault{{path, "type", "expected " + s.Admits(v.defs).String() + ", but got " + schema.TypeOf(at(value, path)).String()}}
+		return []Fault{{Path: path, Keyword: "type", Message: "expected " + s.Admits(v.defs).String() + ", but got " + schema.TypeOf(at(value, path)).String()}}
+	}
+	for _, f := range best {
+		if tags := everyTag(branches, f.Path); tags != nil {
+			return []Fault{notAllowed(f, tags, at(value, f.Path))}
+		}
 	}
 	return best
+}
+
+// everyTag returns the values that the branches allow at path, if each of them
+// refused the one that is there.
+func everyTag(branches [][]Fault, path []string) (tags []any) {
+	for _, faults := range branches {
+		i := slices.IndexFunc(faults, func(f Fault) bool { return f.allowed != nil && slices.Equal(f.Path, path) })
+		if i < 0 {
+			return nil
+		}
+		tags = append(tags, faults[i].allowed...)
+	}
+	return tags
+}
+
+func notAllowed(f Fault, allowed []any, value any) Fault {
+	f.allowed, f.Message = allowed, "is not an allowed value; "+suggest.Hint(texts([]any{value})[0], texts(allowed))
+	return f
 }
 
 // locate finds the schema and keyword that raised e.
@@ -120,7 +148,7 @@ func explain(f Fault, s *schema.Schema, value any) []Fault {
 	object, _ := value.(map[string]any)
 	var faults []Fault
 	member := func(name, message string) {
-		faults = append(faults, Fault{append(slices.Clip(f.Path), name), f.Keyword, message})
+		faults = append(faults, Fault{Path: append(slices.Clip(f.Path), name), Keyword: f.Keyword, Message: message})
 	}
 	switch f.Keyword {
 	case "required":
@@ -146,9 +174,14 @@ func explain(f Fault, s *schema.Schema, value any) []Fault {
 	case "format":
 		f.Message = "must be a valid " + s.Format
 	case "enum":
-		if text, ok := value.(string); ok {
-			f.Message = "is not an allowed value; " + suggest.Hint(text, texts(s.Enum))
+		if _, isText := value.(string); isText {
+			return []Fault{notAllowed(f, s.Enum, value)}
 		}
+		f.allowed = s.Enum
+	case "const":
+		f.allowed = []any{*s.Const}
+	case "pattern":
+		f.Message = "must match " + s.Pattern
 	case "not":
 		f.Message = "has a form that the contract rules out"
 	}
