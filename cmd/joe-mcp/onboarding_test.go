@@ -27,7 +27,7 @@ func TestATeamWithoutGoLinksAClient(t *testing.T) {
 	instance.Seed(joetest.Object{"_id": "b1", "itemtype": "beehive", "name": "By the orchard", "priority": 3})
 	command := func(args string, env ...string) *exec.Cmd {
 		cmd := exec.CommandContext(t.Context(), program, strings.Fields(args)...)
-		cmd.Dir, cmd.Env = dir, append([]string{"PATH="+dir, "JOINERY_JOE="+instance.URL, "JOINERY_SECRET_KEY="+strings.Repeat("ab", 32)}, env...)
+		cmd.Dir, cmd.Env = dir, append([]string{"PATH=" + dir, "JOINERY_JOE=" + instance.URL, "JOINERY_SECRET_KEY=" + strings.Repeat("ab", 32)}, env...)
 		return cmd
 	}
 
