@@ -1,6 +1,7 @@
 package generator_test
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -8,22 +9,53 @@ import (
 
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // leavesFolder matches the paths by which an input could name a file of the machine's.
 var leavesFolder = regexp.MustCompile(`\.\.|file:|(\$ref|\$id|file|dir|manifest|schemas?|input|output|arguments)\W*[^#\w]/`)
 
+// grafts is the number of grafted copies of each seed that run without -fuzz.
+const grafts = 25
+
+// grafted copies a few of a document's values over others, which reaches further
+// than changed bytes do. The seed 0 leaves it as it is.
+func grafted(text string, seed uint64) string {
+	root := source.Parse("", []byte(text), new(spec.Diagnostics))
+	if root == nil || seed == 0 {
+		return text
+	}
+	random := rand.New(rand.NewPCG(seed, 0))
+	for range 1 + random.IntN(3) {
+		nodes := []*source.Node{root}
+		for i := 0; i < len(nodes); i++ {
+			nodes = append(nodes, nodes[i].Children...)
+		}
+		to, from := nodes[random.IntN(len(nodes))], nodes[random.IntN(len(nodes))]
+		data, _ := jsonvalue.Encode(from.Value())
+		if scion := source.Parse("a.json", data, new(spec.Diagnostics)); scion != nil {
+			scion.Key = []string{to.Key, from.Key}[random.IntN(2)]
+			*to = *scion
+		}
+	}
+	data, _ := jsonvalue.Encode(root.Value())
+	return string(data)
+}
+
 // fuzzProject generates from a config, with the input as its one other file or,
 // without a config, as the config. Files are YAML, of which JSON is a part.
 func fuzzProject(f *testing.F, yaml string, seeds ...string) {
 	for _, seed := range seeds {
-		f.Add(seed)
+		f.Add(seed, uint64(0))
+		for graft := range uint64(grafts) {
+			f.Add(seed, graft+1)
+		}
 	}
 	dir := f.TempDir()
 	file := filepath.Join(dir, config.FileName)
-	f.Fuzz(func(t *testing.T, input string) {
-		if leavesFolder.MatchString(input) {
+	f.Fuzz(func(t *testing.T, input string, graft uint64) {
+		if input = grafted(input, graft); leavesFolder.MatchString(input) {
 			t.Skip()
 		}
 		text := input
