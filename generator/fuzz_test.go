@@ -99,7 +99,7 @@ func FuzzJSONSchema(f *testing.F) {
 }
 
 func FuzzResource(f *testing.F) {
-	fuzzProject(f, "resources: {r: {schema: input.yaml, hideFields: [a.n]}}", schemaSeed, `{$ref: "#"}`)
+	fuzzProject(f, "resources: {r: {schema: input.yaml, hideFields: [a.n]}}", schemaSeed, `{properties: {a: {$ref: "#"}, n: {anyOf: [{$ref: "#"}, {$ref: "#"}]}}}`)
 }
 
 func FuzzToolsList(f *testing.F) {

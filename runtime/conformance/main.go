@@ -54,30 +54,34 @@ func embedded(uri string) mcp.Content {
 
 type handlers struct{}
 
-func attach[Out any](ctx context.Context, content ...mcp.Content) (out Out, err error) {
+func attach(ctx context.Context, content ...mcp.Content) {
 	runtime.CallerFrom(ctx).SetText("A text form.")
 	runtime.CallerFrom(ctx).Attach(content...)
-	return out, nil
 }
 
 func (handlers) TestSimpleText(ctx context.Context, _ fixture.TestSimpleTextInput) (fixture.TestSimpleTextOutput, error) {
-	return attach[fixture.TestSimpleTextOutput](ctx)
+	attach(ctx)
+	return fixture.TestSimpleTextOutput{}, nil
 }
 
 func (handlers) TestImageContent(ctx context.Context, _ fixture.TestImageContentInput) (fixture.TestImageContentOutput, error) {
-	return attach[fixture.TestImageContentOutput](ctx, image)
+	attach(ctx, image)
+	return fixture.TestImageContentOutput{}, nil
 }
 
 func (handlers) TestAudioContent(ctx context.Context, _ fixture.TestAudioContentInput) (fixture.TestAudioContentOutput, error) {
-	return attach[fixture.TestAudioContentOutput](ctx, audio)
+	attach(ctx, audio)
+	return fixture.TestAudioContentOutput{}, nil
 }
 
 func (handlers) TestEmbeddedResource(ctx context.Context, _ fixture.TestEmbeddedResourceInput) (fixture.TestEmbeddedResourceOutput, error) {
-	return attach[fixture.TestEmbeddedResourceOutput](ctx, embedded("test://embedded-resource"))
+	attach(ctx, embedded("test://embedded-resource"))
+	return fixture.TestEmbeddedResourceOutput{}, nil
 }
 
 func (handlers) TestMultipleContentTypes(ctx context.Context, _ fixture.TestMultipleContentTypesInput) (fixture.TestMultipleContentTypesOutput, error) {
-	return attach[fixture.TestMultipleContentTypesOutput](ctx, image, embedded("test://mixed-content-resource"))
+	attach(ctx, image, embedded("test://mixed-content-resource"))
+	return fixture.TestMultipleContentTypesOutput{}, nil
 }
 
 func (handlers) TestErrorHandling(context.Context, fixture.TestErrorHandlingInput) (fixture.TestErrorHandlingOutput, error) {
@@ -89,7 +93,8 @@ func (handlers) TestToolWithProgress(ctx context.Context, _ fixture.TestToolWith
 		runtime.CallerFrom(ctx).Progress(ctx, done, 100, "")
 		time.Sleep(50 * time.Millisecond)
 	}
-	return attach[fixture.TestToolWithProgressOutput](ctx)
+	attach(ctx)
+	return fixture.TestToolWithProgressOutput{}, nil
 }
 
 type embeddingArguments struct {

@@ -119,7 +119,7 @@ type declarations struct{ always, sometimes []*schema.Schema }
 
 func (d *declarations) add(s *schema.Schema, always bool) {
 	switch {
-	case s == nil || s.Never:
+	case s == nil || s.Never || slices.Contains(d.always, s) || !always && slices.Contains(d.sometimes, s):
 	case always:
 		d.always = append(d.always, s)
 	default:

@@ -38,14 +38,15 @@ func Text(r io.Reader) io.Reader {
 // that names the file.
 func ReadText(path string, from spec.Pos, diags *spec.Diagnostics) ([]byte, bool) {
 	data, err := readText(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+	switch pathErr, unreadable := errors.AsType[*fs.PathError](err); {
+	case unreadable:
 		diags.Errorf(from, "FILE_UNREADABLE", "cannot read %s: %v; check the path", path, pathErr.Err)
-	} else if err != nil {
+	case err != nil:
 		pos := spec.Pos{File: path, Line: bytes.Count(data, []byte("\n")) + 1}
 		diags.Errorf(pos, "FILE_ENCODING", "the file is not UTF-8; save it as UTF-8")
-	} else if len(data) > MaxBytes {
+	case len(data) > MaxBytes:
 		diags.Errorf(spec.Pos{File: path}, "FILE_TOO_LARGE", "the file passes %d MiB; split it", MaxBytes>>20)
-	} else {
+	default:
 		return data, true
 	}
 	return nil, false

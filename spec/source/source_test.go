@@ -53,9 +53,10 @@ func TestPositionsCountCharacters(t *testing.T) {
 }
 
 func TestBadFilesNameTheCause(t *testing.T) {
-	bomb := "a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [1, 1, 1, 1, 1, 1, 1, 1]\n")
 	for i := range 12 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
+		fmt.Fprintf(&bomb, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 8))
 	}
 	for _, c := range []struct{ name, text, at, rule string }{
 		{"a.json", "{\n\"a\": 1,\n}", "a.json:3:1:", "SYNTAX"},
@@ -69,7 +70,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		{"a.yaml", "a: 1\n---\nb: 2\n", "a.yaml:2:1:", "SYNTAX"},
 		{"a.yaml", "# nothing\n", "a.yaml:1:1:", "FILE_EMPTY"},
 		{"a.yaml", "a: &a [*a, *a]\n", "a.yaml:1:", "TOO_DEEP"},
-		{"a.yaml", bomb, "a.yaml:", "TOO_LARGE"},
+		{"a.yaml", bomb.String(), "a.yaml:", "TOO_LARGE"},
 	} {
 		t.Run(c.rule, func(t *testing.T) {
 			root, diags := read(t, c.name, c.text)
