@@ -43,7 +43,8 @@ func (c *client) exchange(request []byte) []byte {
 	must(fmt.Fprintf(c.conn, "POST /mcp HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nMcp-Protocol-Version: 2025-11-25\r\n"+
 		"Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\nContent-Length: %d\r\n\r\n%s",
 		c.address, c.token, len(request), request))
-	response := must(http.ReadResponse(c.replies, nil))
+	response, err := http.ReadResponse(c.replies, nil)
+	check(err)
 	defer response.Body.Close()
 	c.body.Reset()
 	must(io.Copy(&c.body, response.Body))

@@ -57,7 +57,8 @@ func console() {
 		row("The page `%s` | %s", path, latency(200, func(int) {
 			r := must(http.NewRequest(http.MethodGet, "http://"+s.address+path, nil))
 			r.AddCookie(&http.Cookie{Name: "joinery_token", Value: s.token})
-			response := must(http.DefaultTransport.RoundTrip(r))
+			response, err := http.DefaultTransport.RoundTrip(r)
+			check(err)
 			defer response.Body.Close()
 			if must(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
 				panic(path + ": " + response.Status)
