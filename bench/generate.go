@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -40,6 +41,7 @@ func generating() {
 	here := filepath.Join(checkout, "bench")
 	peer := build(here, "github.com/oapi-codegen/oapi-codegen/v2/cmd/oapi-codegen")
 	module := filepath.Join(work, "peer-output")
+	check(os.RemoveAll(module))
 	write(filepath.Join(module, "go.mod"), must(os.ReadFile("go.mod")))
 	write(filepath.Join(module, "go.sum"), must(os.ReadFile("go.sum")))
 	heading("Work", "Joinery", "oapi-codegen", "Ratio")
@@ -53,7 +55,14 @@ func generating() {
 		})
 		row("Generate %s | %.2f s, %.0f MB | %.2f s, %.0f MB | %.2f, %.2f", name,
 			seconds[0], megabytes[0], seconds[1], megabytes[1], seconds[0]/seconds[1], megabytes[0]/megabytes[1])
-		seconds, _ = medians(compiling(dir, "./generated/"+must(os.ReadDir(dir + "/generated"))[0].Name()), compiling(module, "./"+name))
+		run(module, "go", "mod", "tidy")
+		ours := compiling(dir, "./generated/"+must(os.ReadDir(dir + "/generated"))[0].Name())
+		if out, _ := command(module, "go", "build", "./"+name).CombinedOutput(); bytes.Contains(out, []byte("client.go:")) {
+			seconds, _ = medians(ours)
+			row("Compile %s | %.2f s | does not compile |", name, seconds[0])
+			continue
+		}
+		seconds, _ = medians(ours, compiling(module, "./"+name))
 		row("Compile %s | %.2f s | %.2f s | %.2f", name, seconds[0], seconds[1], seconds[0]/seconds[1])
 	}
 	seconds, megabytes := medians(cold(openAPIProject("netbox.yaml")), cold(openAPIProject("box.json")), cold(openAPIProject("kubernetes.json")))

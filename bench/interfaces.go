@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"strconv"
 )
 
 // interfaces times, one call at a time, what the other sections leave out.
@@ -18,6 +20,15 @@ func interfaces() {
 	row("`get_task` over stdio | %s", stdio(dir, program, requests))
 	upstream()
 	console()
+}
+
+// okf reports the example's own benchmark.
+func okf() {
+	out := run(checkout, "go", "test", "./examples/okf", "-run", "^$", "-bench", "Tools", "-benchtime", "1x").output
+	heading("OKF, 10,000 concepts", "One run")
+	for _, match := range regexp.MustCompile(`BenchmarkTools/(\w+)\S*\s+\d+\s+(\d+) ns`).FindAllStringSubmatch(out, -1) {
+		row("`%s` | %d ms", match[1], must(strconv.Atoi(match[2]))/1e6)
+	}
 }
 
 func stdio(dir, program string, requests [][]byte) string {

@@ -25,7 +25,7 @@ var sections = []struct {
 	run  func()
 }{
 	{"generate", generating}, {"itemtypes", itemtypes}, {"serve", serving}, {"startup", startup},
-	{"records", records}, {"mongo", mongo}, {"interfaces", interfaces}, {"soak", soak},
+	{"records", records}, {"mongo", mongo}, {"interfaces", interfaces}, {"okf", okf}, {"soak", soak},
 }
 
 func main() {

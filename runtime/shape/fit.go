@@ -12,11 +12,11 @@ import (
 )
 
 // Empty turns, in place, Go's nil lists and maps into empty ones.
-func (sh *Shape) Empty(v any) any { return (&fitter{keepWithheld: true}).value(sh, v, nil) }
+func (sh *Shape) Empty(v any) any { return (&fitter{keepWithheld: true}).value(sh, v, newPath()) }
 
 // Settle finishes a handler's output: as Empty, and members that the caller's
 // view withholds are dropped.
-func (sh *Shape) Settle(v any) any { return (&fitter{}).value(sh, v, nil) }
+func (sh *Shape) Settle(v any) any { return (&fitter{}).value(sh, v, newPath()) }
 
 // Fit makes data that we do not own meet its contract, in place: unambiguous
 // spellings are converted, and what still does not fit is left out. It returns
@@ -24,7 +24,7 @@ func (sh *Shape) Settle(v any) any { return (&fitter{}).value(sh, v, nil) }
 func (sh *Shape) Fit(v map[string]any, validator *validate.Validator) (leftOut []string, faults []validate.Fault) {
 	const rounds = 16
 	f := fitter{foreign: true}
-	f.value(sh, v, nil)
+	f.value(sh, v, newPath())
 	for range rounds {
 		if faults = validator.Check(v); !f.prune(v, faults) {
 			break
@@ -32,6 +32,9 @@ func (sh *Shape) Fit(v map[string]any, validator *validate.Validator) (leftOut [
 	}
 	return jsonvalue.Keys(f.leftOut), faults
 }
+
+// newPath has room for the usual depth, so that a step down allocates nothing.
+func newPath() []string { return make([]string, 0, 8) }
 
 type fitter struct {
 	foreign, keepWithheld bool

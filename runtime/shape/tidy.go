@@ -16,7 +16,7 @@ import (
 // returns the paths of the nulls that it dropped.
 func (sh *Shape) Tidy(args map[string]any, maxDepth int) (nulls [][]string) {
 	t := tidier{maxDepth: maxDepth}
-	t.value(sh, args, nil)
+	t.value(sh, args, newPath())
 	return t.nulls
 }
 

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+	"sync"
 
 	fast "github.com/segmentio/encoding/json"
 )
@@ -30,8 +31,15 @@ func Decode(data []byte) (any, error) {
 
 // Encode writes open JSON compactly, with sorted keys and no HTML escapes.
 func Encode(v any) ([]byte, error) {
-	return fast.Append(nil, v, fast.SortMapKeys)
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	var err error
+	*buffer, err = fast.Append((*buffer)[:0], v, fast.SortMapKeys)
+	return bytes.Clone(*buffer), err
 }
+
+// buffers spare Encode from growing its output step by step.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Indent writes v as a file that people read and diff.
 func Indent(v any) ([]byte, error) {
