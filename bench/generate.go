@@ -67,8 +67,12 @@ func generating() {
 	}
 	seconds, megabytes := medians(cold(openAPIProject("netbox.yaml")), cold(openAPIProject("box.json")), cold(openAPIProject("kubernetes.json")))
 	for i, name := range []string{"box", "kubernetes"} {
-		row("Generate %s | %.2f s, %.0f MB | cannot | %.2f, %.2f of netbox", name,
-			seconds[i+1], megabytes[i+1], seconds[i+1]/seconds[0], megabytes[i+1]/megabytes[0])
+		theirs := "fails"
+		if command(module, peer, "-generate", "types,client", "-package", name, corpus("openapi/"+name+".json")).Run() == nil {
+			theirs = "not timed"
+		}
+		row("Generate %s | %.2f s, %.0f MB | %s | %.2f, %.2f of netbox", name,
+			seconds[i+1], megabytes[i+1], theirs, seconds[i+1]/seconds[0], megabytes[i+1]/megabytes[0])
 	}
 }
 

@@ -86,7 +86,7 @@ func (v *Validator) nearestBranch(e *jsonschema.ValidationError, path []string, 
 		for _, f := range faults {
 			if f.Keyword == "type" && len(f.Path) == len(path) {
 				cost += wrongType
-			} else if f.Keyword == "const" || f.Keyword == "enum" {
+			} else if f.allowed != nil && len(f.Path) <= len(path)+1 {
 				cost += wrongTag
 			}
 		}

@@ -52,33 +52,9 @@ func Compile(s *schema.Schema, defs schema.Lookup) (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Validator{skipReferences(compiled, s, defs, map[*jsonschema.Schema]bool{}), s, defs}, nil
-}
-
-// skipReferences links each subschema that is only a reference straight to its
-// target. The validator copies an object's keys at each step through a reference.
-func skipReferences(compiled *jsonschema.Schema, s *schema.Schema, defs schema.Lookup, seen map[*jsonschema.Schema]bool) *jsonschema.Schema {
-	for s.Ref != "" {
-		rest, target := s.Copy(), defs(s.Ref)
-		if rest.Ref, rest.Title, rest.Description = "", "", ""; rest.Type == target.Type {
-			rest.Type = 0
-		}
-		if !rest.IsTrue() {
-			break
-		}
-		compiled, s = compiled.Ref, target
-	}
-	if seen[compiled] || s.Never {
-		return compiled
-	}
-	seen[compiled] = true
-	for name, member := range s.Properties {
-		compiled.Properties[name] = skipReferences(compiled.Properties[name], member, defs, seen)
-	}
-	if s.Items != nil {
-		compiled.Items2020 = skipReferences(compiled.Items2020, s.Items, defs, seen)
-	}
-	return compiled
+	compiled = skipReferences(compiled, s, defs, map[*jsonschema.Schema]bool{})
+	testTagsFirst(compiled, map[*jsonschema.Schema]bool{})
+	return &Validator{compiled, s, defs}, nil
 }
 
 // Asserts reports whether a string format is checked. Others only document.
