@@ -192,7 +192,7 @@ func (db *DB) Records() stores.Records { return records{db} }
 func (db *DB) State() stores.State { return state{db} }
 
 // Batch keeps a transaction well within the server's cache and time limit.
-func (*DB) Batch() int { return 1000 }
+func (*DB) Batch() int { return 250 }
 
 // Ping fails while no primary answers.
 func (db *DB) Ping(ctx context.Context) error {

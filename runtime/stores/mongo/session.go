@@ -32,6 +32,9 @@ const (
 const (
 	writeConflict  = 112
 	snapshotTooOld = 239
+	// cachePressure is TemporarilyUnavailable: the server aborted the transaction
+	// to free its cache, and says so without the transient label.
+	cachePressure = 365
 )
 
 // outageCodes say that a node is unreachable, shutting down or no longer primary.
@@ -109,7 +112,7 @@ func attempt(ctx context.Context, session *mongo.Session, work func(context.Cont
 // isTransient reports whether a transaction stored nothing, and may run again.
 func isTransient(err error) bool {
 	labeled, ok := errors.AsType[mongo.LabeledError](err)
-	return ok && labeled.HasErrorLabel("TransientTransactionError")
+	return ok && labeled.HasErrorLabel("TransientTransactionError") || hasCode(err, cachePressure)
 }
 
 func hasCode(err error, codes ...int) bool {

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +19,9 @@ func (s records) Commit(ctx context.Context, change stores.Change) ([]stores.Rec
 		return nil, err
 	}
 	err = s.db.write(ctx, func(c *conn) error {
+		if err := c.sizeCache(len(rows)); err != nil {
+			return err
+		}
 		for _, r := range change.Unchanged {
 			version, err := c.number("SELECT version FROM records WHERE id = ?", r.ID())
 			if err != nil || index.Version(version) != r.Version {
@@ -42,6 +46,20 @@ func (s records) Commit(ctx context.Context, change stores.Change) ([]stores.Rec
 		return nil, err
 	}
 	return stored, nil
+}
+
+// sizeCache gives a bulk load a large page cache, and anything else the default:
+// a server would otherwise fill the large one with history that it never reads.
+func (c *conn) sizeCache(writes int) error {
+	const bulk = 1000
+	if c.bulk == (writes >= bulk) {
+		return nil
+	}
+	kilobytes := 2000
+	if c.bulk = !c.bulk; c.bulk {
+		kilobytes = 64_000
+	}
+	return c.exec(fmt.Sprint("PRAGMA cache_size = ", -kilobytes))
 }
 
 // several is the key that a record has in a field besides two or more others.

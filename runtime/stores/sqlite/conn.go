@@ -23,6 +23,8 @@ type conn struct {
 	ctx        context.Context
 	db         *DB
 	statements map[string]statement
+	// bulk says that the page cache has the size for a bulk load.
+	bulk bool
 }
 
 type statement interface {

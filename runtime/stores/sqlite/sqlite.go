@@ -82,11 +82,11 @@ func open(ctx context.Context, path string) (*DB, error) {
 	db := &DB{}
 	db.readers = pool{
 		db: db, turns: make(chan struct{}, max(16, 2*runtime.GOMAXPROCS(0))),
-		dsn: uri.String() + "?mode=rw&_busy_timeout=10000&_query_only=1&_pragma=cache_size(-8000)&_pragma=temp_store(memory)",
+		dsn: uri.String() + "?mode=rw&_busy_timeout=10000&_query_only=1&_pragma=cache_size(-2000)&_pragma=temp_store(memory)",
 	}
 	db.writer = pool{
 		db: db, turns: make(chan struct{}, 1),
-		dsn: uri.String() + "?mode=rw&_busy_timeout=10000&_synchronous=FULL&_pragma=cache_size(-64000)&_pragma=journal_size_limit(67108864)",
+		dsn: uri.String() + "?mode=rw&_busy_timeout=10000&_synchronous=FULL&_pragma=journal_size_limit(67108864)",
 	}
 	if err := db.writer.use(ctx, prepare); err != nil {
 		_ = db.Close()
