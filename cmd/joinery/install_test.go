@@ -133,7 +133,9 @@ func (m machine) adopt(version string) {
 	m.run(own, "go", "get", "-tool", tool+"@latest")
 	pinned := m.run(own, "go", "tool", "joinery", "version")
 	m.run(own, "go", "tool", "joinery", "init", ".")
-	m.run(own, "go", "mod", "tidy")
+	// Tidy also asks for other systems' and tests' modules, which no build here has cached.
+	proxies := m.run(own, "go", "env", "GOPROXY") + "," + machine{t: t}.run(own, "go", "env", "GOPROXY")
+	machine{t, append(m.env, "GOPROXY="+proxies)}.run(own, "go", "mod", "tidy")
 	m.useProject(own, version)
 
 	if !strings.HasPrefix(installed, "joinery "+version+" go") || pinned != installed {
