@@ -51,12 +51,6 @@ func (s *Session) Source(itemtype string) *spec.Resource {
 	return s.view(itemtype).Resource
 }
 
-// Hidden reports whether the field at a dotted path does not exist for the caller.
-func (s *Session) Hidden(itemtype, path string) bool {
-	v := s.view(itemtype)
-	return v == nil || v.hidden(path)
-}
-
 // Apps returns the caller's JOE apps by name, or nil when the catalog has none.
 func (s *Session) Apps() map[string]any {
 	if len(s.catalog.source.Apps) == 0 {
