@@ -12,8 +12,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
 // reference reads the $ref, $dynamicRef or $recursiveRef of the schema at p.
 func (r *Reader) reference(p place, ref *source.Node) *schema.Schema {
 	if scheme, name, ok := strings.Cut(ref.Str(), ":"); ok && r.Schemes[scheme] != nil {
@@ -99,7 +97,7 @@ func (r *Reader) fragment(p place, fragment string, ref *source.Node) (place, bo
 		return p.at(n), n != nil
 	}
 	for step := range strings.SplitSeq(pointer, "/") {
-		step = pointerEscapes.Replace(step)
+		step = schema.UnescapeToken(step)
 		next := p.node.Get(step)
 		if next == nil {
 			var keys []string

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/schema"
 	"github.com/joinery-mcp/joinery/spec/source"
 )
 
@@ -26,8 +27,6 @@ func (r *reader) follow(n *source.Node) (*source.Node, error) {
 	return nil, fmt.Errorf("the reference %q leads back to itself", n.Get("$ref").Str())
 }
 
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
 // target returns what one reference points at, in its own file or another local one.
 func (r *reader) target(ref *source.Node) (*source.Node, error) {
 	file, pointer, _ := strings.Cut(ref.Text, "#")
@@ -43,7 +42,7 @@ func (r *reader) target(ref *source.Node) (*source.Node, error) {
 	n := r.file(path, ref.Pos)
 	if pointer = strings.TrimPrefix(pointer, "/"); pointer != "" {
 		for step := range strings.SplitSeq(pointer, "/") {
-			n = n.Get(pointerEscapes.Replace(unescape(step)))
+			n = n.Get(schema.UnescapeToken(unescape(step)))
 		}
 	}
 	if n == nil {

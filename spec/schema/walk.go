@@ -17,14 +17,23 @@ type Step struct {
 	Keyed   bool
 }
 
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+var (
+	escapes   = strings.NewReplacer("~", "~0", "/", "~1")
+	unescapes = strings.NewReplacer("~1", "/", "~0", "~")
+)
+
+// EscapeToken writes a name as one token of a JSON pointer.
+func EscapeToken(name string) string { return escapes.Replace(name) }
+
+// UnescapeToken undoes EscapeToken.
+func UnescapeToken(token string) string { return unescapes.Replace(token) }
 
 // String is the step as part of a JSON pointer, such as "/properties/id".
 func (st Step) String() string {
 	if !st.Keyed {
 		return "/" + st.Keyword
 	}
-	return "/" + st.Keyword + "/" + pointerEscapes.Replace(st.Key)
+	return "/" + st.Keyword + "/" + EscapeToken(st.Key)
 }
 
 // Children yields the direct subschemas of s in a fixed order.

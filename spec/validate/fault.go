@@ -135,7 +135,7 @@ func (v *Validator) locate(e *jsonschema.ValidationError) (*schema.Schema, strin
 	}
 	var pointer strings.Builder
 	for _, step := range steps[:len(steps)-1] {
-		pointer.WriteString("/" + escapes.Replace(step))
+		pointer.WriteString("/" + schema.EscapeToken(step))
 	}
 	return s.At(pointer.String()), steps[len(steps)-1]
 }
@@ -209,17 +209,12 @@ func texts(values []any) []string {
 	return out
 }
 
-var (
-	escapes   = strings.NewReplacer("~", "~0", "/", "~1")
-	unescapes = strings.NewReplacer("~1", "/", "~0", "~")
-)
-
 // split undoes the validator's escaping of a JSON pointer.
 func split(pointer string) []string {
 	steps := strings.Split(pointer, "/")[1:]
 	for i, step := range steps {
 		if plain, err := url.PathUnescape(step); err == nil {
-			steps[i] = unescapes.Replace(plain)
+			steps[i] = schema.UnescapeToken(plain)
 		}
 	}
 	return steps
