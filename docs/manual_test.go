@@ -20,10 +20,10 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"github.com/joinery-mcp/joinery/generator"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/policy"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 var checkout = os.DirFS("..")

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 // clone copies the checkout, less what is hidden, such as its history.

@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // ConfigSchema returns the JSON Schema of joinery.yaml, for editors. It comes

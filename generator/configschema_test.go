@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"github.com/joinery-mcp/joinery/generator"
+	"github.com/joinery-mcp/joinery/internal/source"
+	"github.com/joinery-mcp/joinery/internal/testenv"
+	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/source"
-	"github.com/joinery-mcp/joinery/spec/testenv"
-	"github.com/joinery-mcp/joinery/spec/validate"
 )
 
 func TestTheConfigSchemaFitsRealConfigs(t *testing.T) {

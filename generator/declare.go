@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/closing"
+	"github.com/joinery-mcp/joinery/internal/jsonschema"
+	"github.com/joinery-mcp/joinery/internal/names"
+	"github.com/joinery-mcp/joinery/internal/source"
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/closing"
 	"github.com/joinery-mcp/joinery/spec/config"
-	"github.com/joinery-mcp/joinery/spec/jsonschema"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/names"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/source"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // declareTools applies the config's tools, and returns the entry of each tool

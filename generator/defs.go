@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/closing"
+	"github.com/joinery-mcp/joinery/internal/jsonschema"
+	"github.com/joinery-mcp/joinery/internal/names"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/closing"
-	"github.com/joinery-mcp/joinery/spec/jsonschema"
-	"github.com/joinery-mcp/joinery/spec/names"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/joinery-mcp/joinery/internal/advertise"
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/advertise"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // settleToolsets names each toolset's members. A toolset of the config replaces

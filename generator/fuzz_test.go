@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // leavesFolder matches the paths by which an input could name a file of the machine's.

@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/resource"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // declareResources adds the itemtypes whose schemas the config gives.

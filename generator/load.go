@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/closing"
+	"github.com/joinery-mcp/joinery/internal/jsonschema"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/closing"
 	"github.com/joinery-mcp/joinery/spec/config"
-	"github.com/joinery-mcp/joinery/spec/jsonschema"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/closing"
+	"github.com/joinery-mcp/joinery/internal/names"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/closing"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/names"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 

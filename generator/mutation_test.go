@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/joinery-mcp/joinery/generator"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 const fullConfig = `

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery-mcp/joinery/generator/gocode"
+	"github.com/joinery-mcp/joinery/generator/internal/gocode"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )

@@ -5,11 +5,11 @@ import (
 	"reflect"
 	"regexp"
 
+	"github.com/joinery-mcp/joinery/internal/jsonschema"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
-	"github.com/joinery-mcp/joinery/spec/jsonschema"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // A reading is what a reader works with.

@@ -6,13 +6,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/joinery-mcp/joinery/generator/gocode"
-	"github.com/joinery-mcp/joinery/generator/lint"
-	"github.com/joinery-mcp/joinery/generator/reference"
-	"github.com/joinery-mcp/joinery/generator/skill"
+	"github.com/joinery-mcp/joinery/generator/internal/gocode"
+	"github.com/joinery-mcp/joinery/generator/internal/lint"
+	"github.com/joinery-mcp/joinery/generator/internal/reference"
+	"github.com/joinery-mcp/joinery/generator/internal/skill"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // Render turns a server that loaded without errors into the files of its

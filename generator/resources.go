@@ -7,12 +7,12 @@ import (
 
 	"github.com/gobuffalo/flect"
 
+	"github.com/joinery-mcp/joinery/internal/names"
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
-	"github.com/joinery-mcp/joinery/spec/names"
-	"github.com/joinery-mcp/joinery/spec/resource"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // everyResource, as a name under resources, stands for every JOE itemtype, and

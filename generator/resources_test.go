@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"github.com/joinery-mcp/joinery/generator"
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/resource"
-	"github.com/joinery-mcp/joinery/spec/validate"
 )
 
 const (

@@ -1,6 +1,6 @@
 package generator
 
-import "github.com/joinery-mcp/joinery/spec/contracts"
+import "github.com/joinery-mcp/joinery/generator/internal/contracts"
 
 func init() { registerSource("contracts", readContracts) }
 

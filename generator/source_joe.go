@@ -4,11 +4,11 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/joinery-mcp/joinery/generator/internal/joejs"
+	"github.com/joinery-mcp/joinery/internal/joe"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/joe"
-	"github.com/joinery-mcp/joinery/spec/joejs"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 func init() { registerSource("joe", readJOE) }

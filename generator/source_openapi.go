@@ -3,8 +3,8 @@ package generator
 import (
 	"regexp"
 
-	"github.com/joinery-mcp/joinery/spec/openapi"
-	"github.com/joinery-mcp/joinery/spec/source"
+	"github.com/joinery-mcp/joinery/generator/internal/openapi"
+	"github.com/joinery-mcp/joinery/internal/source"
 )
 
 func init() { registerSource("openapi", readOpenAPI) }

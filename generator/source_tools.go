@@ -1,8 +1,8 @@
 package generator
 
 import (
-	"github.com/joinery-mcp/joinery/spec/source"
-	"github.com/joinery-mcp/joinery/spec/toolslist"
+	"github.com/joinery-mcp/joinery/generator/internal/toolslist"
+	"github.com/joinery-mcp/joinery/internal/source"
 )
 
 func init() { registerSource("tools", readToolsList) }

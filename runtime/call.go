@@ -9,9 +9,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // callTool answers tools/call. Only an unknown tool is a protocol error.

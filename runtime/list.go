@@ -7,8 +7,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/joinery-mcp/joinery/internal/advertise"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/advertise"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery-mcp/joinery/runtime/finder"
+	"github.com/joinery-mcp/joinery/internal/advertise"
+	"github.com/joinery-mcp/joinery/runtime/internal/finder"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/advertise"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/joinery-mcp/joinery/runtime/shape"
+	"github.com/joinery-mcp/joinery/internal/validate"
+	"github.com/joinery-mcp/joinery/runtime/internal/shape"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/policy"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/validate"
 )
 
 // A view is the contracts as one set of roles meets them. Listing, describing,

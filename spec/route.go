@@ -3,7 +3,7 @@ package spec
 import (
 	"strings"
 
-	"github.com/joinery-mcp/joinery/spec/names"
+	"github.com/joinery-mcp/joinery/internal/names"
 )
 
 // BodyArgument is the argument that holds a route's request body.

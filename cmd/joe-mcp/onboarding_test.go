@@ -8,9 +8,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe/joetest"
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 // The steps are those of docs/joe.md and docs/connect.md. The binary runs in an

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
 )
 
 // A devRun is one run of joinery dev, and a client of its server.

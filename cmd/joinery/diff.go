@@ -14,11 +14,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/joinery-mcp/joinery/generator/diff"
+	"github.com/joinery-mcp/joinery/cmd/joinery/internal/baseline"
+	"github.com/joinery-mcp/joinery/generator"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/policy"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 func init() { commands = append(commands, newDiffCommand) }
@@ -49,7 +50,8 @@ func (d *diffCommand) run(dirs []string) error {
 	if d.against == "" && len(dirs) != 2 || d.against != "" && len(dirs) > 1 {
 		return errors.New("name two contracts folders, or give --against a git ref")
 	}
-	var options diff.Options
+	var review config.Review
+	var rules *policy.Policy
 	ofProject := len(dirs) == 0
 	if _, err := os.Stat(d.file); err == nil || ofProject || d.cmd.Flags().Changed("config") {
 		var diags spec.Diagnostics
@@ -57,22 +59,23 @@ func (d *diffCommand) run(dirs []string) error {
 		if err := diags.Err(); err != nil {
 			return fmt.Errorf("cannot use the config:\n%w", err)
 		}
-		if options.Review = cfg.Review; ofProject {
+		review = cfg.Review
+		if ofProject {
 			dirs = []string{cfg.Path(cfg.Output)}
 		}
 	}
 	if d.policy != "" {
 		var err error
-		if options.Policy, err = policy.Load(d.policy); err != nil {
+		if rules, err = policy.Load(d.policy); err != nil {
 			return fmt.Errorf("cannot use the policy:\n%w", err)
 		}
 	}
-	dir := diff.Folder(dirs[len(dirs)-1])
-	before, after, err := d.versions(diff.Folder(dirs[0]), dir)
+	dir := baseline.Folder(dirs[len(dirs)-1])
+	before, after, err := d.versions(baseline.Folder(dirs[0]), dir)
 	if err != nil {
 		return err
 	}
-	report, err := diff.Compare(before, after, options)
+	report, err := generator.Diff(before, after, review, rules)
 	if err != nil {
 		return err
 	}
@@ -90,15 +93,15 @@ func (d *diffCommand) run(dirs []string) error {
 
 func (d *diffCommand) versions(oldDir, newDir string) (before, after *spec.Server, err error) {
 	if d.against != "" {
-		if after, err = diff.Read(newDir); err == nil {
-			before, err = diff.ReadCommit(d.cmd.Context(), newDir, d.against, after.Name)
+		if after, err = baseline.Read(newDir); err == nil {
+			before, err = baseline.ReadCommit(d.cmd.Context(), newDir, d.against, after.Name)
 		}
 		return before, after, err
 	}
 	var oldErr error
 	var reading sync.WaitGroup
-	reading.Go(func() { before, oldErr = diff.Read(oldDir) })
-	after, err = diff.Read(newDir)
+	reading.Go(func() { before, oldErr = baseline.Read(oldDir) })
+	after, err = baseline.Read(newDir)
 	reading.Wait()
 	return before, after, cmp.Or(oldErr, err)
 }
@@ -114,7 +117,7 @@ func (d *diffCommand) stale(onDisk *spec.Server) bool {
 	return wantErr != nil || gotErr != nil || !maps.EqualFunc(want, got, bytes.Equal)
 }
 
-func (d *diffCommand) report(report *diff.Report, dir string) error {
+func (d *diffCommand) report(report *generator.Report, dir string) error {
 	if d.format == formatJSON {
 		return d.json(report)
 	}

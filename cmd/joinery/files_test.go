@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 func writeTree(t *testing.T, dir string, files map[string]string) {

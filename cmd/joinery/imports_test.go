@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joinery-mcp/joinery/generator/gocode"
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/release"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 // generatorOnly matches what no server may link.
@@ -26,7 +26,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	list := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
 	list.Dir = testenv.Checkout(t)
 
-	listed := strings.ReplaceAll(testenv.Output(t, list), gocode.Module+"/", "./")
+	listed := strings.ReplaceAll(testenv.Output(t, list), release.Module+"/", "./")
 
 	for _, rule := range rules {
 		packages, forbidden, checked := regexp.MustCompile(rule.packages), regexp.MustCompile(rule.forbidden), 0

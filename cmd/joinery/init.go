@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/joinery-mcp/joinery/generator/scaffold"
+	"github.com/joinery-mcp/joinery/cmd/joinery/internal/scaffold"
+	"github.com/joinery-mcp/joinery/internal/progress"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/progress"
 )
 
 func init() { commands = append(commands, newInitCommand) }

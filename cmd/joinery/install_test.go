@@ -14,9 +14,9 @@ import (
 	"golang.org/x/mod/module"
 	modzip "golang.org/x/mod/zip"
 
-	"github.com/joinery-mcp/joinery/generator/gocode"
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
+	"github.com/joinery-mcp/joinery/internal/release"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 // A machine is a user's: it has Go and git, an empty module cache, and no checkout.
@@ -66,7 +66,7 @@ func releasedFiles(t *testing.T) string {
 func publish(t *testing.T, dir, version string) string {
 	t.Helper()
 	var zipped bytes.Buffer
-	if err := modzip.CreateFromDir(&zipped, module.Version{Path: gocode.Module, Version: version}, dir); err != nil {
+	if err := modzip.CreateFromDir(&zipped, module.Version{Path: release.Module, Version: version}, dir); err != nil {
 		t.Fatal(err)
 	}
 	mod, err := os.ReadFile(filepath.Join(dir, "go.mod"))
@@ -77,7 +77,7 @@ func publish(t *testing.T, dir, version string) string {
 	for name, data := range map[string][]byte{
 		"list": []byte(version), version + ".zip": zipped.Bytes(), version + ".mod": mod, version + ".info": fmt.Appendf(nil, `{"Version": %q}`, version),
 	} {
-		writeFile(t, filepath.Join(proxy, gocode.Module, "@v", name), data)
+		writeFile(t, filepath.Join(proxy, release.Module, "@v", name), data)
 	}
 	return fileURL(proxy)
 }
@@ -111,15 +111,15 @@ func TestInstall(t *testing.T) {
 		machine{t, append(env, "GOPRIVATE=", "GOPROXY="+publish(t, files, zipped)+","+dependencies)}.adopt(zipped)
 	})
 	t.Run("from a git URL", func(t *testing.T) {
-		machine{t, append(env, "GOPRIVATE="+gocode.Module, "GOPROXY="+dependencies, "GIT_CONFIG_COUNT=1",
-			"GIT_CONFIG_KEY_0=url."+repository(t, files, tagged)+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+gocode.Module,
+		machine{t, append(env, "GOPRIVATE="+release.Module, "GOPROXY="+dependencies, "GIT_CONFIG_COUNT=1",
+			"GIT_CONFIG_KEY_0=url."+repository(t, files, tagged)+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+release.Module,
 		)}.adopt(tagged)
 	})
 }
 
 // adopt goes from nothing to a tool call, in both ways that docs/install.md gives.
 func (m machine) adopt(version string) {
-	t, tool := m.t, gocode.Module+"/cmd/joinery"
+	t, tool := m.t, release.Module+"/cmd/joinery"
 	home := t.TempDir()
 	m.env = append(m.env, "GOBIN="+home)
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/joinery-mcp/joinery/generator/lint"
+	"github.com/joinery-mcp/joinery/generator"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -23,9 +23,9 @@ func newLintCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		sizes := []lint.Size{}
+		sizes := []generator.EndpointSize{}
 		if diags.Err() == nil {
-			sizes = lint.Check(cfg, server, &diags)
+			sizes = generator.Lint(cfg, server, &diags)
 		}
 		if p.format == formatJSON {
 			if err := p.json(map[string]any{"diagnostics": append(spec.Diagnostics{}, diags.Sorted()...), "endpoints": sizes}); err != nil || diags.Err() == nil {

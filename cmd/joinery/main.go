@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/joinery-mcp/joinery/spec/release"
+	"github.com/joinery-mcp/joinery/internal/release"
 )
 
 // The exit codes, beside 0.

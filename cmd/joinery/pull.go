@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/joe"
+	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -19,7 +19,7 @@ func newPullCommand() *cobra.Command {
 		Use:   "pull --joe URL",
 		Short: "Save a live JOE instance's manifest and schema summaries",
 		Long: "Save a live JOE instance's manifest and schema summaries as manifest.json and schemas.json.\n\n" +
-			"It calls JOE with " + joe.TokenVariable + " or, before JOE 0.11, " + joe.UserVariable + " and " + joe.PasswordVariable + ".",
+			"It calls JOE with " + joeclient.TokenVariable + " or, before JOE 0.11, " + joeclient.UserVariable + " and " + joeclient.PasswordVariable + ".",
 		Example: "  joinery pull --joe https://joe.example.com --out export",
 		Args:    cobra.NoArgs,
 	}
@@ -30,8 +30,8 @@ func newPullCommand() *cobra.Command {
 		if *address = cmp.Or(*address, os.Getenv("JOINERY_JOE")); *address == "" {
 			return errors.New("name the instance to read; add --joe URL")
 		}
-		instance, openErr := joe.Open(*address)
-		credential, envErr := joe.FromEnvironment()
+		instance, openErr := joeclient.Open(*address)
+		credential, envErr := joeclient.FromEnvironment()
 		if err := errors.Join(openErr, envErr); err != nil {
 			return err
 		}
@@ -39,7 +39,7 @@ func newPullCommand() *cobra.Command {
 		var diags spec.Diagnostics
 		export, err := instance.As(credential).Export(cmd.Context(), &diags)
 		if err != nil {
-			return errors.New(joe.Advice(err))
+			return errors.New(joeclient.Advice(err))
 		}
 		for i := range diags {
 			diags[i].Pos = spec.Pos{File: instance.URL(), Line: 1, Col: 1} // a place in a reply tells nobody anything

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/joe"
+	"github.com/joinery-mcp/joinery/internal/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/joe"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // pullable starts an instance that tells secrets wherever it can, and puts a

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 func TestReviewScripts(t *testing.T) {

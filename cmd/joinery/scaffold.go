@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/joinery-mcp/joinery/generator/scaffold"
+	"github.com/joinery-mcp/joinery/cmd/joinery/internal/scaffold"
 )
 
 func init() { commands = append(commands, newScaffoldCommand) }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/joinery-mcp/joinery/spec/release"
+	"github.com/joinery-mcp/joinery/internal/release"
 )
 
 func init() { commands = append(commands, newVersionCommand) }

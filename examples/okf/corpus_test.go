@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 func eachBundle(t *testing.T, version string, test func(*testing.T, files)) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 // oldBundle makes 0.1 concepts of about 2 KB, each with two links and a citation.

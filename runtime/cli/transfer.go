@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/joinery-mcp/joinery/internal/progress"
+	"github.com/joinery-mcp/joinery/runtime/internal/transfer"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
-	"github.com/joinery-mcp/joinery/runtime/stores/transfer"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/progress"
 )
 
 // Demo is a Part that loads records, as "import" reads them, for "serve --demo".

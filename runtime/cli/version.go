@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/joinery-mcp/joinery/spec/release"
+	"github.com/joinery-mcp/joinery/internal/release"
 )
 
 func (a *App) versionCommand() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/joinery-mcp/joinery/runtime/oauth/grant"
-	"github.com/joinery-mcp/joinery/runtime/oauth/page"
-	"github.com/joinery-mcp/joinery/runtime/oauth/resource"
+	"github.com/joinery-mcp/joinery/runtime/internal/grant"
+	"github.com/joinery-mcp/joinery/runtime/internal/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
@@ -99,7 +99,7 @@ func (c *Console) tokensOf(v *visit) ([]state.Token, error) {
 
 func (c *Console) mint(v *visit, data *accessData) error {
 	id, name := v.Identity, strings.TrimSpace(v.r.PostFormValue("name"))
-	id.Scopes = resource.Effects([]string{v.r.PostFormValue("access")})
+	id.Scopes = protected.Effects([]string{v.r.PostFormValue("access")})
 	days, _ := strconv.Atoi(v.r.PostFormValue("days")) // zero is refused below
 	switch {
 	case name == "" || utf8.RuneCountInString(name) > maxTokenName || days < 1 || days > maxTokenDays || len(id.Scopes) == 0:

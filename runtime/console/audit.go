@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/oauth/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/page"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/spec"
 )

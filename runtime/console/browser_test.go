@@ -9,9 +9,9 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime/console"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
 )
 
 // TestEveryTaskInABrowser walks through the console as one person. Inspect checks

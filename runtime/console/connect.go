@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery-mcp/joinery/runtime/oauth/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/page"
 	"github.com/joinery-mcp/joinery/runtime/skills"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/oauth/page"
-	"github.com/joinery-mcp/joinery/runtime/oauth/resource"
-	"github.com/joinery-mcp/joinery/runtime/oauth/signin"
+	"github.com/joinery-mcp/joinery/runtime/internal/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
+	"github.com/joinery-mcp/joinery/runtime/internal/signin"
 	"github.com/joinery-mcp/joinery/runtime/skills"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
@@ -47,7 +47,7 @@ type Options struct {
 // A Console is the pages of one server.
 type Console struct {
 	config    *runtime.Config
-	resource  *resource.Resource
+	resource  *protected.Resource
 	state     stores.State
 	gate      *signin.Gate
 	skills    []skills.Skill
@@ -59,7 +59,7 @@ type Console struct {
 // in to cfg.Directory or, without one, to local accounts. With a nil state there
 // are no accounts, and so only the pages that a token opens.
 func New(cfg *runtime.Config, state stores.State, o Options) (*Console, error) {
-	res, err := resource.Of(cfg)
+	res, err := protected.Of(cfg)
 	if err != nil {
 		return nil, err
 	}

@@ -13,12 +13,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/console"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/oauth"
 	"github.com/joinery-mcp/joinery/runtime/oauth/account"
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/policy"

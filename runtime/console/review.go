@@ -5,8 +5,8 @@ import (
 	"maps"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/page"
 	"github.com/joinery-mcp/joinery/runtime/internal/table"
-	"github.com/joinery-mcp/joinery/runtime/oauth/page"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery-mcp/joinery/runtime/oauth/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/page"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/joinery-mcp/joinery/runtime/oauth/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/page"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"

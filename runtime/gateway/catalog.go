@@ -5,17 +5,17 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/joinery-mcp/joinery/internal/joe"
+	"github.com/joinery-mcp/joinery/runtime/internal/joestore"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe"
 	"github.com/joinery-mcp/joinery/spec"
-	joespec "github.com/joinery-mcp/joinery/spec/joe"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
 // schemas is one reading of the instance's itemtypes and apps.
 type schemas struct {
 	*stores.Schemas
-	summaries map[string]*joespec.Summary
+	summaries map[string]*joe.Summary
 	faults    []string
 }
 
@@ -39,16 +39,16 @@ func (g *Gateway) Catalog(ctx context.Context) (*stores.Schemas, error) {
 	return read.Schemas, nil
 }
 
-func (g *Gateway) readSchemas(ctx context.Context, client joe.Client, old *schemas) (*schemas, error) {
+func (g *Gateway) readSchemas(ctx context.Context, client joestore.Client, old *schemas) (*schemas, error) {
 	if old == nil {
 		old = &schemas{Schemas: &stores.Schemas{Apps: map[string]any{}}}
 	}
 	var diags spec.Diagnostics
 	summaries, err := client.Summaries(ctx, &diags)
 	if err != nil {
-		return nil, err
+		return nil, joestore.Explain(err)
 	}
-	read := &schemas{Schemas: new(stores.Schemas), summaries: map[string]*joespec.Summary{}, faults: g.logFaults(ctx, diags, old.faults)}
+	read := &schemas{Schemas: new(stores.Schemas), summaries: map[string]*joe.Summary{}, faults: g.logFaults(ctx, diags, old.faults)}
 	for name, summary := range summaries {
 		if summary != nil {
 			read.summaries[name] = summary

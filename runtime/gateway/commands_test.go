@@ -7,7 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/joe/joetest"
 )
 
 func (b binary) testTokenCreateSaysWhatIsMissing(t *testing.T) {

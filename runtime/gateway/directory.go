@@ -12,9 +12,10 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/joestore"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe"
 )
 
 // bindingKind holds a binding under the keyed hash of each agent token.
@@ -35,7 +36,7 @@ func (g *Gateway) bindingKey(token string) string {
 // Bind records, on an operator's word, that an agent token is this user's. From
 // then on SignIn accepts it.
 func (g *Gateway) Bind(ctx context.Context, user, token string) error {
-	account, err := signIn(ctx, g.Instance.As(joe.Credential{Token: token}), user)
+	account, err := signIn(ctx, g.as(joeclient.Credential{Token: token}), user)
 	if err != nil {
 		return err
 	}
@@ -70,10 +71,10 @@ func (g *Gateway) SignIn(ctx context.Context, user, secret string) (runtime.Iden
 		return runtime.Identity{}, refusal("signing in to JOE needs a user's name and their agent token or password")
 	}
 	var bound binding
-	credential := joe.Credential{User: user, Password: secret}
+	credential := joeclient.Credential{User: user, Password: secret}
 	entry, err := g.state.Get(ctx, bindingKind, g.bindingKey(secret))
 	if err == nil {
-		credential, err = joe.Credential{Token: secret}, json.Unmarshal(entry.Value, &bound)
+		credential, err = joeclient.Credential{Token: secret}, json.Unmarshal(entry.Value, &bound)
 	}
 	if err != nil && !errors.Is(err, stores.ErrNotFound) {
 		return runtime.Identity{}, err
@@ -82,7 +83,7 @@ func (g *Gateway) SignIn(ctx context.Context, user, secret string) (runtime.Iden
 	if credential.Token != "" && bound.User != user {
 		return runtime.Identity{}, anothers
 	}
-	account, err := signIn(ctx, g.Instance.As(credential), user)
+	account, err := signIn(ctx, g.as(credential), user)
 	if err != nil {
 		return runtime.Identity{}, err
 	}
@@ -92,20 +93,20 @@ func (g *Gateway) SignIn(ctx context.Context, user, secret string) (runtime.Iden
 	return withAccount(runtime.Identity{User: user, Credential: g.seal(user, credential)}, account), nil
 }
 
-func signIn(ctx context.Context, client joe.Client, user string) (joe.Account, error) {
+func signIn(ctx context.Context, client joestore.Client, user string) (joestore.Account, error) {
 	account, err := client.Account(ctx, user)
-	if err == nil || errors.Is(err, joe.ErrNoAccount) {
+	if err == nil || errors.Is(err, joestore.ErrNoAccount) {
 		if guarded := client.CheckGuarded(ctx); guarded != nil {
-			err = guarded
+			err = joestore.Explain(guarded)
 		}
 	}
 	switch {
-	case errors.Is(err, joe.ErrOpen):
+	case errors.Is(err, joeclient.ErrOpen):
 		return account, runtime.Errorf(runtime.UpstreamError, "%v", err)
-	case errors.Is(err, joe.ErrNoRoute) && client.Token == "":
-		return account, refusal("JOE takes no passwords at this address; check it, or set " + joe.TokenVariable + " to the user's agent token")
-	case errors.Is(err, joe.ErrNoRoute):
-		return account, refusal("JOE takes no agent tokens at this address; check it or, before JOE 0.11, unset " + joe.TokenVariable + " and give the user's password")
+	case errors.Is(err, joeclient.ErrNoRoute) && client.Token == "":
+		return account, refusal("JOE takes no passwords at this address; check it, or set " + joeclient.TokenVariable + " to the user's agent token")
+	case errors.Is(err, joeclient.ErrNoRoute):
+		return account, refusal("JOE takes no agent tokens at this address; check it or, before JOE 0.11, unset " + joeclient.TokenVariable + " and give the user's password")
 	}
 	return account, refused(err, user)
 }
@@ -113,15 +114,15 @@ func signIn(ctx context.Context, client joe.Client, user string) (joe.Account, e
 // refused tells JOE's "no" from its silence, which must not sign anyone out.
 func refused(err error, user string) error {
 	switch {
-	case errors.Is(err, joe.ErrRejected):
+	case errors.Is(err, joeclient.ErrRejected):
 		return refusal(fmt.Sprintf("JOE rejected the credential of %q", user))
-	case errors.Is(err, joe.ErrNoAccount):
+	case errors.Is(err, joestore.ErrNoAccount):
 		return refusal(err.Error())
 	}
 	return err
 }
 
-func withAccount(id runtime.Identity, account joe.Account) runtime.Identity {
+func withAccount(id runtime.Identity, account joestore.Account) runtime.Identity {
 	attributes := map[string][]string{}
 	maps.Copy(attributes, id.Attributes)
 	maps.Copy(attributes, map[string][]string{"id": {account.ID}, "apps": account.Apps, "schemas": account.Schemas, "items": account.Items})
@@ -133,7 +134,7 @@ func withAccount(id runtime.Identity, account joe.Account) runtime.Identity {
 // Refresh gives an identity the role and lists that JOE had for it at most
 // AccountAge ago. When JOE cannot tell, the person has no access meanwhile.
 func (g *Gateway) Refresh(ctx context.Context, id runtime.Identity) (runtime.Identity, error) {
-	account, err := g.accounts.get(ctx, id, g.AccountAge, func(ctx context.Context) (account joe.Account, err error) {
+	account, err := g.accounts.get(ctx, id, g.AccountAge, func(ctx context.Context) (account joestore.Account, err error) {
 		client, err := g.clientOf(id)
 		if err == nil {
 			account, err = client.Account(ctx, id.User)
@@ -161,12 +162,12 @@ type accounts struct {
 }
 
 type answer struct {
-	account joe.Account
+	account joestore.Account
 	err     error
 	asked   time.Time
 }
 
-func (a *accounts) get(ctx context.Context, id runtime.Identity, age time.Duration, read func(context.Context) (joe.Account, error)) (joe.Account, error) {
+func (a *accounts) get(ctx context.Context, id runtime.Identity, age time.Duration, read func(context.Context) (joestore.Account, error)) (joestore.Account, error) {
 	key := id.User + "\x00" + string(id.Credential)
 	a.mu.Lock()
 	kept := a.answers[key]
@@ -176,7 +177,7 @@ func (a *accounts) get(ctx context.Context, id runtime.Identity, age time.Durati
 	}
 	select {
 	case <-ctx.Done():
-		return joe.Account{}, ctx.Err()
+		return joestore.Account{}, ctx.Err()
 	case result := <-a.reads.DoChan(key, func() (any, error) {
 		fresh := answer{asked: time.Now()}
 		fresh.account, fresh.err = read(context.WithoutCancel(ctx))
@@ -185,7 +186,7 @@ func (a *accounts) get(ctx context.Context, id runtime.Identity, age time.Durati
 		}
 		return fresh.account, fresh.err
 	}):
-		return result.Val.(joe.Account), result.Err
+		return result.Val.(joestore.Account), result.Err
 	}
 }
 

@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/joinery-mcp/joinery/internal/joe"
+	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 	"github.com/joinery-mcp/joinery/runtime/cli"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe"
+	"github.com/joinery-mcp/joinery/runtime/internal/joestore"
 	"github.com/joinery-mcp/joinery/spec"
-	joespec "github.com/joinery-mcp/joinery/spec/joe"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
@@ -22,35 +23,35 @@ func doctorCommand(app *cli.App, f *flags) *cobra.Command {
 		Use:   "doctor --joe URL",
 		Short: "Check a JOE instance against what this server assumes; it only reads",
 		Long: "Check a JOE instance against what this server assumes, and against its compiled contracts. It only reads.\n\n" +
-			"It calls JOE with " + joe.TokenVariable + " or, before JOE 0.11, " + joe.UserVariable + " and " + joe.PasswordVariable + ".",
+			"It calls JOE with " + joeclient.TokenVariable + " or, before JOE 0.11, " + joeclient.UserVariable + " and " + joeclient.PasswordVariable + ".",
 		Example: "  " + app.Info.Name + " doctor --joe https://joe.example.com",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if f.address == "" {
 				return errors.New("name the instance to check; add --joe URL")
 			}
-			instance, openErr := joe.Open(f.address)
-			credential, envErr := joe.FromEnvironment()
+			instance, openErr := joeclient.Open(f.address)
+			credential, envErr := joeclient.FromEnvironment()
 			compiled, contractErr := app.Config.Contracts.All()
 			if err := errors.Join(f.check(), openErr, envErr, contractErr); err != nil {
 				return err
 			}
 			defer instance.Close()
 			instance.Timeout = f.timeout
-			survey := instance.As(credential).Survey(cmd.Context())
+			survey := joestore.Client{Client: instance.As(credential)}.Survey(cmd.Context())
 			return report(cmd, slices.Concat(survey.Findings, compareTools(compiled, survey.Manifest, f.anyInstance), compareSchemas(compiled, survey.Summaries)))
 		},
 	}
 }
 
-func report(cmd *cobra.Command, findings []joe.Finding) error {
+func report(cmd *cobra.Command, findings []joestore.Finding) error {
 	failed := 0
 	for _, finding := range findings {
 		fmt.Fprintf(cmd.OutOrStdout(), "%-8s %s\n", finding.Verdict, printable(finding.Claim))
 		for line := range strings.Lines(finding.Remarks) {
 			fmt.Fprintf(cmd.OutOrStdout(), "         %s\n", printable(strings.TrimSpace(line)))
 		}
-		if finding.Verdict == joe.Fails {
+		if finding.Verdict == joestore.Fails {
 			failed++
 		}
 	}
@@ -71,16 +72,16 @@ func printable(text string) string {
 }
 
 // differences is one finding from its lines of remarks.
-func differences(claim string, remarks []string) []joe.Finding {
+func differences(claim string, remarks []string) []joestore.Finding {
 	if len(remarks) == 0 {
-		return []joe.Finding{{Verdict: joe.Holds, Claim: claim}}
+		return []joestore.Finding{{Verdict: joestore.Holds, Claim: claim}}
 	}
-	return []joe.Finding{{Verdict: joe.Differs, Claim: claim, Remarks: strings.Join(remarks, "\n")}}
+	return []joestore.Finding{{Verdict: joestore.Differs, Claim: claim, Remarks: strings.Join(remarks, "\n")}}
 }
 
 const regenerate = `run "joinery pull" and "go generate"`
 
-func compareTools(compiled *spec.Server, manifest *joespec.Manifest, anyInstance bool) []joe.Finding {
+func compareTools(compiled *spec.Server, manifest *joe.Manifest, anyInstance bool) []joestore.Finding {
 	if manifest == nil {
 		return nil
 	}
@@ -104,14 +105,14 @@ func compareTools(compiled *spec.Server, manifest *joespec.Manifest, anyInstance
 		}
 	}
 	for _, name := range jsonvalue.Keys(built) {
-		if !slices.ContainsFunc(manifest.Tools, func(d joespec.Declared) bool { return d.Name == name }) {
+		if !slices.ContainsFunc(manifest.Tools, func(d joe.Declared) bool { return d.Name == name }) {
 			remarks = append(remarks, fmt.Sprintf("%s is not in JOE, so its calls fail; take it away in a policy, or %s", name, regenerate))
 		}
 	}
 	return differences("JOE's own tools are the compiled ones", remarks)
 }
 
-func compareSchemas(compiled *spec.Server, summaries map[string]*joespec.Summary) []joe.Finding {
+func compareSchemas(compiled *spec.Server, summaries map[string]*joe.Summary) []joestore.Finding {
 	if summaries == nil {
 		return nil
 	}

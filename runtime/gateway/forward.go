@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/policy"
@@ -22,7 +22,7 @@ func (g *Gateway) forward(ctx context.Context, tool *spec.Tool, args map[string]
 	if err != nil {
 		return nil, err
 	}
-	result, err := client.Forward(ctx, tool.Binding.Operation, args, tool.Effect != spec.Read)
+	result, err := client.Run(ctx, tool.Binding.Operation, args, tool.Effect != spec.Read)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func structureIn(text string) any {
 // A sweeper takes credentials out of a result: fields that are named like one,
 // the values of settings, and the caller's own.
 type sweeper struct {
-	credential joe.Credential
+	credential joeclient.Credential
 	removed    int
 }
 

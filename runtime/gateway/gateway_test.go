@@ -12,15 +12,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/advertise"
+	"github.com/joinery-mcp/joinery/internal/joe/joetest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/gateway"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe/joetest"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/advertise"
 	"github.com/joinery-mcp/joinery/spec/policy"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )

@@ -9,11 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/joestore"
 	"github.com/joinery-mcp/joinery/runtime/internal/prompt"
 	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/state"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe"
 )
 
 type flags struct {
@@ -37,9 +38,9 @@ func addTo(app *cli.App, f *flags) {
 	app.Root.AddCommand(doctor)
 	for _, cmd := range []*cobra.Command{app.Serve, app.TokenCreate, doctor} {
 		cmd.Flags().StringVar(&f.address, "joe", "", "the `URL` of a JOE instance, whose records, schemas and users are served")
-		cmd.Flags().DurationVar(&f.timeout, "joe-timeout", joe.DefaultTimeout, "how long JOE may take over one read or one save")
+		cmd.Flags().DurationVar(&f.timeout, "joe-timeout", joeclient.DefaultTimeout, "how long JOE may take over one read or one save")
 	}
-	app.Serve.Flags().IntVar(&f.budget, "joe-budget", joe.DefaultBudget, "the most `records` that one query may read from JOE")
+	app.Serve.Flags().IntVar(&f.budget, "joe-budget", joestore.DefaultBudget, "the most `records` that one query may read from JOE")
 	app.OnSetup(func(ctx context.Context) error {
 		if f.address == "" {
 			return nil
@@ -91,7 +92,7 @@ func (g *Gateway) operatorSecret(ctx context.Context, app *cli.App) (string, err
 		cmd = app.Serve
 	}
 	user, _ := cmd.Flags().GetString("user")
-	credential, err := joe.FromEnvironment()
+	credential, err := joeclient.FromEnvironment()
 	switch {
 	case err != nil:
 		return "", err
@@ -102,11 +103,11 @@ func (g *Gateway) operatorSecret(ctx context.Context, app *cli.App) (string, err
 	case credential.Password != "":
 		return credential.Password, nil
 	case app.Stdio:
-		return "", fmt.Errorf("set %s to the user's agent token or, before JOE 0.11, %s", joe.TokenVariable, joe.PasswordVariable)
+		return "", fmt.Errorf("set %s to the user's agent token or, before JOE 0.11, %s", joeclient.TokenVariable, joeclient.PasswordVariable)
 	}
-	password, err := prompt.Password(cmd, joe.TokenVariable+" is not set. JOE password of "+user)
+	password, err := prompt.Password(cmd, joeclient.TokenVariable+" is not set. JOE password of "+user)
 	if err == nil && password == "" {
-		err = fmt.Errorf("set %s to the user's agent token or, before JOE 0.11, give their password on standard input", joe.TokenVariable)
+		err = fmt.Errorf("set %s to the user's agent token or, before JOE 0.11, give their password on standard input", joeclient.TokenVariable)
 	}
 	return password, err
 }

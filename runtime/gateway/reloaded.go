@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/joe"
+	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 )
 
 // patience is how long callers wait for a reload before they go on with the last
@@ -61,7 +61,7 @@ func (r *reloaded[T]) get(ctx context.Context, age time.Duration, load func(ctx 
 	switch {
 	case value != nil:
 		return value, nil
-	case running && errors.Is(current.err, joe.ErrRejected): // that was someone else's credential
+	case running && errors.Is(current.err, joeclient.ErrRejected): // that was someone else's credential
 		return r.get(ctx, age, load)
 	}
 	return nil, current.err

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/joe/joetest"
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe/joetest"
 )
 
 // Half of the records are of the first itemtype, and the rest share 39 others.

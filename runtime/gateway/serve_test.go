@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/joe/joetest"
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe/joetest"
 )
 
 func task(id string, fields object) object {

@@ -9,10 +9,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/joe"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/joe"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // Watch returns the itemtypes of a JSON export, or of a folder of JSON schemas,

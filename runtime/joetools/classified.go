@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/records"
-	"github.com/joinery-mcp/joinery/spec/resource"
 )
 
 func (c *call) findObjectsByTag(ctx context.Context) (object, error) {

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/resource"
 )
 
 // maxReferences bounds the records that one call reads to expand references.

@@ -7,10 +7,10 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/joinery-mcp/joinery/internal/joe"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/joe"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 

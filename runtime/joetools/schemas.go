@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/joe"
+	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/joe"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/resource"
 )
 
 // The itemtypes that classify other records.

@@ -14,12 +14,12 @@ import (
 	"github.com/zitadel/oidc/v3/pkg/op"
 
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/oauth/client"
-	"github.com/joinery-mcp/joinery/runtime/oauth/grant"
-	"github.com/joinery-mcp/joinery/runtime/oauth/internal/throttle"
-	"github.com/joinery-mcp/joinery/runtime/oauth/page"
-	"github.com/joinery-mcp/joinery/runtime/oauth/resource"
-	"github.com/joinery-mcp/joinery/runtime/oauth/signin"
+	"github.com/joinery-mcp/joinery/runtime/internal/grant"
+	"github.com/joinery-mcp/joinery/runtime/internal/oauthclient"
+	"github.com/joinery-mcp/joinery/runtime/internal/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
+	"github.com/joinery-mcp/joinery/runtime/internal/signin"
+	"github.com/joinery-mcp/joinery/runtime/internal/throttle"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -34,7 +34,7 @@ var (
 // A consent is an authorization request from a known client, with a redirect URI
 // of that client's. It stays in the page's URL, and is checked anew at each step.
 type consent struct {
-	Client   client.Client
+	Client   oauthclient.Client
 	Redirect *url.URL
 	Scopes   []spec.Effect
 	Person   signin.Visitor
@@ -98,8 +98,8 @@ func (s *Server) findClient(r *http.Request) (*consent, error) {
 		return nil, err
 	}
 	uri := query.Get("redirect_uri")
-	if client.Unsafe(uri) || op.ValidateAuthReqRedirectURI(opClient{known: known}, uri, oidc.ResponseTypeCode) != nil {
-		return nil, &client.Refusal{Description: "the redirect_uri is not one that this client has declared"}
+	if oauthclient.Unsafe(uri) || op.ValidateAuthReqRedirectURI(opClient{known: known}, uri, oidc.ResponseTypeCode) != nil {
+		return nil, &oauthclient.Refusal{Description: "the redirect_uri is not one that this client has declared"}
 	}
 	redirect, err := url.Parse(uri)
 	return &consent{Client: known, Redirect: redirect, query: query}, err
@@ -124,8 +124,8 @@ func (s *Server) readRequest(r *http.Request, c *consent) *oidc.Error {
 		return oidc.ErrInteractionRequired()
 	}
 	// Hosts add scopes of their own, such as offline_access, or name none at all.
-	if c.Scopes = resource.Effects(strings.Fields(query.Get("scope"))); len(c.Scopes) == 0 {
-		c.Scopes = resource.Effects(resource.Scopes())
+	if c.Scopes = protected.Effects(strings.Fields(query.Get("scope"))); len(c.Scopes) == 0 {
+		c.Scopes = protected.Effects(protected.Scopes())
 	}
 	var refusal *oidc.Error
 	c.audience, refusal = s.audience(s.resource.Origin(r), query["resource"])
@@ -184,7 +184,7 @@ func (s *Server) sendBack(w http.ResponseWriter, r *http.Request, c *consent, re
 
 func (s *Server) cannotLink(w http.ResponseWriter, r *http.Request, err error) {
 	status, message := http.StatusServiceUnavailable, "the server has a fault just now; try again shortly"
-	if refusal, ok := errors.AsType[*client.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*oauthclient.Refusal](err); ok {
 		status, message = http.StatusBadRequest, refusal.Description
 	} else if throttle.Refused(w, err) {
 		status, message = http.StatusTooManyRequests, err.Error()

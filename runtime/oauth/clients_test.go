@@ -17,12 +17,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/grant"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/oauth"
-	"github.com/joinery-mcp/joinery/runtime/oauth/grant"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
 // callback returns a redirect URI at which a browser finds a page.

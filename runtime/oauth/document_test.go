@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
+	"github.com/joinery-mcp/joinery/runtime/internal/oauthclient"
 	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/oauth"
-	"github.com/joinery-mcp/joinery/runtime/oauth/client"
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
 )
 
 // documentURL has the name on httptest's certificate. It is never looked up.
@@ -26,7 +26,7 @@ const documentURL = "https://example.com/client.json"
 // A publisher is a loopback server that stands in for the whole network: names
 // resolve to what the test says, and every dial, to any address, reaches it.
 type publisher struct {
-	client.Network
+	oauthclient.Network
 	dials atomic.Int32
 }
 
@@ -58,12 +58,12 @@ func document(redirectURI, more string) http.HandlerFunc {
 	}
 }
 
-func (p *publisher) flow(t *testing.T) (*oauthtest.Flow, table.Table[client.Client]) {
+func (p *publisher) flow(t *testing.T) (*oauthtest.Flow, table.Table[oauthclient.Client]) {
 	t.Helper()
 	state := webtest.State(t)
 	f := oauthtest.New(t, "ada", webtest.Password, serve(t, state, oauth.Options{Network: p.Network}).URL)
 	f.ClientID = documentURL
-	return f, table.Table[client.Client]{State: state, Kind: "client"}
+	return f, table.Table[oauthclient.Client]{State: state, Kind: "client"}
 }
 
 func TestADocumentLikeChatGPTsLinksWithOneFetch(t *testing.T) {
@@ -89,7 +89,7 @@ func TestPrivateAddressesAreNeverDialled(t *testing.T) {
 	} {
 		p := publish(t, document(oauthtest.RedirectURI, ""), strings.Fields(addresses)...)
 
-		_, err := client.New(state, p.Network).Current(t.Context(), documentURL, func() error { return nil })
+		_, err := oauthclient.New(state, p.Network).Current(t.Context(), documentURL, func() error { return nil })
 
 		if err == nil || p.dials.Load() != 0 {
 			t.Errorf("%q: %d dials, error %v", addresses, p.dials.Load(), err)
@@ -100,7 +100,7 @@ func TestPrivateAddressesAreNeverDialled(t *testing.T) {
 func TestBadDocumentsAreRefused(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		"without a redirect": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/moved.json", http.StatusFound) },
-		"larger than":        document(oauthtest.RedirectURI, `,"padding":"`+strings.Repeat("x", client.MaxBytes)+`"`),
+		"larger than":        document(oauthtest.RedirectURI, `,"padding":"`+strings.Repeat("x", oauthclient.MaxBytes)+`"`),
 		"not a JSON object":  func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") },
 		"is not the doc":     document(oauthtest.RedirectURI, `,"client_id":"https://other.test/client.json"`),
 		"usable redirect":    document("javascript:alert(1)", ""),
@@ -144,7 +144,7 @@ func TestTheLastGoodDocumentBridgesAShortOutage(t *testing.T) {
 	down.Store(true)
 
 	for age, status := range map[time.Duration]int{time.Hour: http.StatusOK, 48 * time.Hour: http.StatusBadRequest} {
-		if err := clients.Update(t.Context(), table.Hash(documentURL), func(row *table.Row[client.Client]) error {
+		if err := clients.Update(t.Context(), table.Hash(documentURL), func(row *table.Row[oauthclient.Client]) error {
 			row.Value.Fresh = time.Now().Add(-age)
 			return nil
 		}); err != nil {

@@ -14,11 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/oauth"
 	"github.com/joinery-mcp/joinery/runtime/oauth/account"
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 

@@ -16,6 +16,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/joinery-mcp/joinery/generated/joe"
+	"github.com/joinery-mcp/joinery/internal/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/cli"
 	"github.com/joinery-mcp/joinery/runtime/console"
@@ -23,9 +25,7 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/joetools"
 	"github.com/joinery-mcp/joinery/runtime/oauth"
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime/records"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe/joetest"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 )
 

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime/cli"
 	"github.com/joinery-mcp/joinery/runtime/console"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/oauth"
 	"github.com/joinery-mcp/joinery/runtime/oauth/issuer"
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime/skills"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 )

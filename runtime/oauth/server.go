@@ -20,12 +20,12 @@ import (
 	"github.com/zitadel/oidc/v3/pkg/op"
 
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/oauth/client"
-	"github.com/joinery-mcp/joinery/runtime/oauth/grant"
-	"github.com/joinery-mcp/joinery/runtime/oauth/internal/throttle"
-	"github.com/joinery-mcp/joinery/runtime/oauth/page"
-	"github.com/joinery-mcp/joinery/runtime/oauth/resource"
-	"github.com/joinery-mcp/joinery/runtime/oauth/signin"
+	"github.com/joinery-mcp/joinery/runtime/internal/grant"
+	"github.com/joinery-mcp/joinery/runtime/internal/oauthclient"
+	"github.com/joinery-mcp/joinery/runtime/internal/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
+	"github.com/joinery-mcp/joinery/runtime/internal/signin"
+	"github.com/joinery-mcp/joinery/runtime/internal/throttle"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
@@ -41,7 +41,7 @@ const (
 var (
 	grantTypes    = []oidc.GrantType{oidc.GrantTypeCode, oidc.GrantTypeRefreshToken}
 	responseTypes = []oidc.ResponseType{oidc.ResponseTypeCode}
-	authMethods   = []oidc.AuthMethod{client.Public, client.SecretBasic, client.SecretPost}
+	authMethods   = []oidc.AuthMethod{oauthclient.Public, oauthclient.SecretBasic, oauthclient.SecretPost}
 )
 
 // Options adjust a Server. The zero Options are right for most.
@@ -49,7 +49,7 @@ type Options struct {
 	// TokenTime is how long an access token lasts.
 	TokenTime time.Duration
 	// Network reaches clients' metadata documents.
-	Network client.Network
+	Network oauthclient.Network
 }
 
 // A Server is an authorization server for one MCP server. It holds no state of
@@ -57,10 +57,10 @@ type Options struct {
 type Server struct {
 	config    *runtime.Config
 	server    *runtime.Server
-	resource  *resource.Resource
+	resource  *protected.Resource
 	state     stores.State
 	gate      *signin.Gate
-	clients   *client.Clients
+	clients   *oauthclient.Clients
 	grants    grant.Grants
 	tokenTime time.Duration
 }
@@ -68,7 +68,7 @@ type Server struct {
 // New has the server that cfg makes accept the tokens that the result issues.
 // People sign in to cfg.Directory or, without one, to local accounts.
 func New(cfg *runtime.Config, state stores.State, o Options) (*Server, error) {
-	res, err := resource.Of(cfg)
+	res, err := protected.Of(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -77,10 +77,10 @@ func New(cfg *runtime.Config, state stores.State, o Options) (*Server, error) {
 	}
 	s := &Server{
 		config: cfg, resource: res, state: state, gate: signin.New(cfg, res, state),
-		clients: client.New(state, o.Network), grants: grant.New(state), tokenTime: cmp.Or(o.TokenTime, defaultTokenTime),
+		clients: oauthclient.New(state, o.Network), grants: grant.New(state), tokenTime: cmp.Or(o.TokenTime, defaultTokenTime),
 	}
 	cfg.Authenticate = cfg.Authenticate.Or(func(r *http.Request) (runtime.Identity, error) {
-		return s.grants.Identify(r.Context(), runtime.BearerToken(r), res.Public+resource.Called(r))
+		return s.grants.Identify(r.Context(), runtime.BearerToken(r), res.Public+protected.Called(r))
 	})
 	return s, nil
 }
@@ -89,7 +89,7 @@ func New(cfg *runtime.Config, state stores.State, o Options) (*Server, error) {
 func (s *Server) Mount(server *runtime.Server, mux *http.ServeMux) {
 	s.server = server
 	s.resource.Mount(mux, "")
-	pages := page.Guard(server, s.resource, client.MaxBytes, http.HandlerFunc(s.authorize))
+	pages := page.Guard(server, s.resource, oauthclient.MaxBytes, http.HandlerFunc(s.authorize))
 	mux.Handle("GET "+authorizePath, pages)
 	mux.Handle("POST "+authorizePath, pages)
 
@@ -113,7 +113,7 @@ func forClients(method string, next http.HandlerFunc) http.Handler {
 			return
 		}
 		// A secret in a URL ends up in logs, so only the body counts.
-		r.URL.RawQuery, r.Body = "", http.MaxBytesReader(w, r.Body, client.MaxBytes)
+		r.URL.RawQuery, r.Body = "", http.MaxBytesReader(w, r.Body, oauthclient.MaxBytes)
 		next(w, r)
 	}))
 }
@@ -126,7 +126,7 @@ func (s *Server) metadata(w http.ResponseWriter, r *http.Request) {
 		TokenEndpoint:                              issuer + tokenPath,
 		RevocationEndpoint:                         issuer + revokePath,
 		RegistrationEndpoint:                       issuer + registerPath,
-		ScopesSupported:                            resource.Scopes(),
+		ScopesSupported:                            protected.Scopes(),
 		ResponseTypesSupported:                     []string{string(oidc.ResponseTypeCode)},
 		ResponseModesSupported:                     []string{string(oidc.ResponseModeQuery)},
 		GrantTypesSupported:                        grantTypes,
@@ -148,7 +148,7 @@ func (s *Server) admitClient(r *http.Request) error {
 }
 
 type registration struct {
-	client.Metadata
+	oauthclient.Metadata
 	Secret        string              `json:"client_secret,omitempty"`
 	SecretExpires *int                `json:"client_secret_expires_at,omitempty"`
 	Issued        int64               `json:"client_id_issued_at"`
@@ -158,11 +158,11 @@ type registration struct {
 
 func (s *Server) register(w http.ResponseWriter, r *http.Request) {
 	reply, err := s.registration(r)
-	switch refusal, refused := errors.AsType[*client.Refusal](err); {
+	switch refusal, refused := errors.AsType[*oauthclient.Refusal](err); {
 	case refused:
 		httphelper.MarshalJSONWithStatus(w, refusal, http.StatusBadRequest)
 	case throttle.Refused(w, err):
-		httphelper.MarshalJSONWithStatus(w, client.Refusal{Code: "too_many_requests", Description: err.Error()}, http.StatusTooManyRequests)
+		httphelper.MarshalJSONWithStatus(w, oauthclient.Refusal{Code: "too_many_requests", Description: err.Error()}, http.StatusTooManyRequests)
 	case err != nil:
 		op.WriteError(w, r, unavailable(err), nil)
 	default:
@@ -177,7 +177,7 @@ func (s *Server) registration(r *http.Request) (registration, error) {
 	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil || json.Unmarshal(body, &reply.Metadata) != nil {
-		return reply, &client.Refusal{Code: "invalid_client_metadata", Description: "send client metadata as a JSON object of at most 16 KiB"}
+		return reply, &oauthclient.Refusal{Code: "invalid_client_metadata", Description: "send client metadata as a JSON object of at most 16 KiB"}
 	}
 	if reply.Metadata, reply.Secret, err = s.clients.Register(r.Context(), reply.Metadata); reply.Secret != "" {
 		reply.SecretExpires = new(0) // never

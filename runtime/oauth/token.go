@@ -11,9 +11,9 @@ import (
 	"github.com/zitadel/oidc/v3/pkg/op"
 
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/oauth/client"
-	"github.com/joinery-mcp/joinery/runtime/oauth/grant"
-	"github.com/joinery-mcp/joinery/runtime/oauth/resource"
+	"github.com/joinery-mcp/joinery/runtime/internal/grant"
+	"github.com/joinery-mcp/joinery/runtime/internal/oauthclient"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
 )
 
 // tokenEndpoints answers the token and revocation requests that op has parsed.
@@ -26,7 +26,7 @@ type tokenEndpoints struct {
 // which this server never issues.
 type opClient struct {
 	op.Client
-	known client.Client
+	known oauthclient.Client
 }
 
 func (c opClient) GetID() string               { return c.known.ID }
@@ -40,7 +40,7 @@ func (opClient) ApplicationType() op.ApplicationType { return op.ApplicationType
 
 func (t tokenEndpoints) VerifyClient(ctx context.Context, r *op.Request[op.ClientCredentials]) (op.Client, error) {
 	known, err := t.clients.Known(ctx, r.Data.ClientID)
-	if _, unknown := errors.AsType[*client.Refusal](err); err != nil && !unknown {
+	if _, unknown := errors.AsType[*oauthclient.Refusal](err); err != nil && !unknown {
 		return nil, unavailable(err)
 	}
 	if err != nil || !known.Proves(r.Data.ClientSecret) {
@@ -79,7 +79,7 @@ func (t tokenEndpoints) terms(ctx context.Context, g grant.Grant, c op.Client, i
 	if c.GetID() != g.ClientID {
 		return terms, grant.ErrInvalid
 	}
-	if asked := resource.Effects(scopes); len(asked) > 0 && len(asked) < len(terms.Scopes) {
+	if asked := protected.Effects(scopes); len(asked) > 0 && len(asked) < len(terms.Scopes) {
 		terms.Scopes = asked
 	}
 	asked, refusal := t.audience(op.IssuerFromContext(ctx), indicators)
@@ -107,6 +107,6 @@ func (t tokenEndpoints) respond(tokens grant.Tokens, err error) (*op.Response, e
 	}
 	return op.NewResponse(&oidc.AccessTokenResponse{
 		AccessToken: tokens.Access, TokenType: oidc.BearerToken, ExpiresIn: uint64(t.tokenTime / time.Second),
-		RefreshToken: tokens.Refresh, Scope: resource.Names(tokens.Scopes),
+		RefreshToken: tokens.Refresh, Scope: protected.Names(tokens.Scopes),
 	}), nil
 }

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/resource"
 )
 
 func (d *draft) take(ctx context.Context, i int, stored stores.Record) error {

@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/resource"
 )
 
 // serveTyped is the backend of the typed tools.

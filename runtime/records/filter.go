@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // Limits on one filter.

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/joinery-mcp/joinery/generator"
+	"github.com/joinery-mcp/joinery/internal/mongotest"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/joetools"
 	"github.com/joinery-mcp/joinery/runtime/records"
@@ -15,13 +17,11 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/mongo"
-	"github.com/joinery-mcp/joinery/runtime/stores/mongo/mongotest"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/policy"
-	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
 type object = map[string]any

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/resource"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // A patcher applies one step to a stored document, in place. It compares what is

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/policy"
-	"github.com/joinery-mcp/joinery/spec/resource"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // checkPolicy reports, as spec.Diagnostics, each itemtype, field and row rule of

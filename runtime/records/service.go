@@ -10,13 +10,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/resource"
-	"github.com/joinery-mcp/joinery/spec/validate"
 )
 
 // A Record is a document as one caller may see it, as open JSON: without hidden

@@ -10,11 +10,11 @@ import (
 
 	fast "github.com/segmentio/encoding/json"
 
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // A Session is the service as one caller sees it, on the itemtypes of one

@@ -14,8 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/joinery-mcp/joinery/internal/advertise"
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/spec/advertise"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 const (

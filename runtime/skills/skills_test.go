@@ -11,11 +11,11 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime/skills"
-	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
 func serve(t *testing.T) string {

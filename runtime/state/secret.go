@@ -7,9 +7,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
-	"os"
-	"strings"
+
+	"github.com/joinery-mcp/joinery/internal/secret"
 )
 
 // SecretKeyVar names the environment variable that holds the Key.
@@ -18,26 +17,12 @@ const SecretKeyVar = "JOINERY_SECRET_KEY"
 // ErrNoKey says that no key is set.
 var ErrNoKey = errors.New(SecretKeyVar + " is not set; set it to 64 hex digits, such as from `openssl rand -hex 32`, and keep it")
 
-// Secret returns the environment variable of that name, or else the text of the
-// file that name_FILE names, or "".
-func Secret(name string) (string, error) {
-	file := os.Getenv(name + "_FILE")
-	if value := os.Getenv(name); value != "" || file == "" {
-		return value, nil
-	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return "", fmt.Errorf("%s_FILE: %w", name, err)
-	}
-	return strings.TrimSpace(string(data)), nil
-}
-
 // A Key is the secret that replicas share.
 type Key [32]byte
 
 // KeyFromEnv reads JOINERY_SECRET_KEY, or returns ErrNoKey.
 func KeyFromEnv() (Key, error) {
-	text, err := Secret(SecretKeyVar)
+	text, err := secret.FromEnvironment(SecretKeyVar)
 	if err != nil {
 		return Key{}, err
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/validate"
 )
 
 // A Union holds one of several types. Generated types embed it, and add a

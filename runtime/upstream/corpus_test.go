@@ -18,15 +18,15 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 
+	"github.com/joinery-mcp/joinery/internal/sample"
+	"github.com/joinery-mcp/joinery/internal/source"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/runtime/upstream"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/sample"
 	"github.com/joinery-mcp/joinery/spec/schema"
-	"github.com/joinery-mcp/joinery/spec/source"
-	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
 // descriptions returns the files of the real descriptions.

@@ -22,10 +22,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/joinery-mcp/joinery/internal/source"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/source"
-	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
 const giteaSettings = `RUN_USER = %s

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/names"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/names"
 )
 
 const minToolName = 16

@@ -5,9 +5,9 @@ package config
 import (
 	"path/filepath"
 
+	"github.com/joinery-mcp/joinery/internal/names"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/names"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // FileName is what a config is called unless the user says otherwise.

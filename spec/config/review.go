@@ -1,6 +1,6 @@
 package config
 
-import "github.com/joinery-mcp/joinery/spec/source"
+import "github.com/joinery-mcp/joinery/internal/source"
 
 // Review holds the settings of joinery diff and joinery lint.
 type Review struct {

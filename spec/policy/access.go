@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/resource"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // Access is what a set of roles may do to one itemtype.

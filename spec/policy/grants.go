@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/source"
 )
 
 // Grants is what a set of roles may do together.

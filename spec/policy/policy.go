@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/joinery-mcp/joinery/internal/source"
+	"github.com/joinery-mcp/joinery/internal/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/source"
-	"github.com/joinery-mcp/joinery/spec/suggest"
 )
 
 // Every stands for all itemtypes in a role's records.

@@ -3,7 +3,7 @@ package skill
 
 import _ "embed" // for the template
 
-// Template is the body of SKILL.md, as a text/template that generator/skill fills.
+// Template is the body of SKILL.md, as a text/template that generator/internal/skill fills.
 //
 //go:embed SKILL.md.tmpl
 var Template string

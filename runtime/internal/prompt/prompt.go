@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/joinery-mcp/joinery/spec/source"
+	"github.com/joinery-mcp/joinery/internal/source"
 )
 
 // Password returns the first line of standard input, which may be empty. A

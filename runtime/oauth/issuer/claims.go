@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/oauth/resource"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
 )
 
 // identify maps verified claims to an identity.
@@ -27,7 +27,7 @@ func (v *Verifier) identify(ctx context.Context, claims map[string]any) (runtime
 	}
 	if !o.IgnoreScopes && (claims["scope"] != nil || claims["scp"] != nil) {
 		scopes := append(values(claims, "scope"), values(claims, "scp")...)
-		id.Scopes = resource.Effects(strings.Fields(strings.Join(scopes, " ")))
+		id.Scopes = protected.Effects(strings.Fields(strings.Join(scopes, " ")))
 	}
 
 	claimed := values(claims, o.RolesClaim)

@@ -19,7 +19,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/oauth/resource"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
 )
 
 const (
@@ -55,7 +55,7 @@ type Options struct {
 // A Verifier checks one provider's tokens.
 type Verifier struct {
 	options  Options
-	resource *resource.Resource
+	resource *protected.Resource
 	keys     keyfunc.Keyfunc
 	parser   *jwt.Parser
 	config   *runtime.Config
@@ -64,7 +64,7 @@ type Verifier struct {
 // New finds the provider's keys, which it keeps fresh until ctx ends, and has
 // the server that cfg makes accept its tokens.
 func New(ctx context.Context, cfg *runtime.Config, o Options) (*Verifier, error) {
-	res, err := resource.Of(cfg)
+	res, err := protected.Of(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func (v *Verifier) discover(ctx context.Context) error {
 	if metadata == nil {
 		return errors.New("it publishes neither OAuth nor OpenID metadata; give the exact iss of its tokens")
 	}
-	if keys, err := url.Parse(metadata.JWKSURI); err != nil || !resource.IsSecure(keys) {
+	if keys, err := url.Parse(metadata.JWKSURI); err != nil || !protected.IsSecure(keys) {
 		return errors.New("its metadata has no https jwks_uri")
 	}
 	// The provider's own spelling decides about a trailing slash.
@@ -141,5 +141,5 @@ func (v *Verifier) addressed(r *http.Request, audience string) bool {
 		return audience == v.options.Audience
 	}
 	endpoint, ok := v.resource.Endpoint(v.resource.Origin(r), audience)
-	return ok && (endpoint == "" || endpoint == resource.Called(r))
+	return ok && (endpoint == "" || endpoint == protected.Called(r))
 }

@@ -16,9 +16,9 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/oauth/issuer"
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
 )
 
 // A provider is an identity provider on loopback, and a server that trusts it.

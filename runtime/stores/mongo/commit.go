@@ -10,8 +10,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/index"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 

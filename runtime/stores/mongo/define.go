@@ -9,7 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
+	"github.com/joinery-mcp/joinery/runtime/internal/index"
 	"github.com/joinery-mcp/joinery/spec"
 )
 

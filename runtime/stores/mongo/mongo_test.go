@@ -9,9 +9,9 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"github.com/joinery-mcp/joinery/internal/mongotest"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/mongo"
-	"github.com/joinery-mcp/joinery/runtime/stores/mongo/mongotest"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 	"github.com/joinery-mcp/joinery/runtime/stores/storetest"
 )

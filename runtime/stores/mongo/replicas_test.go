@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/joinery-mcp/joinery/runtime/oauth/oauthtest"
-	"github.com/joinery-mcp/joinery/runtime/stores/joe/joetest"
-	"github.com/joinery-mcp/joinery/runtime/stores/mongo/mongotest"
+	"github.com/joinery-mcp/joinery/internal/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/mongotest"
+	"github.com/joinery-mcp/joinery/internal/oauthtest"
 )
 
 const newCounter = `{"object":{"_id":"c","itemtype":"counter","name":"Visits","n":0}}`

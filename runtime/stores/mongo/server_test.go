@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
 // A program is cmd/joe-mcp, with the one itemtype "counter".

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/index"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
+	"github.com/joinery-mcp/joinery/runtime/internal/index"
 	"github.com/joinery-mcp/joinery/spec"
 )
 

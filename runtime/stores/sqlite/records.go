@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/index"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/internal/index"
+	"github.com/joinery-mcp/joinery/runtime/internal/index"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/joinery-mcp/joinery/internal/sample"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/sample"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 

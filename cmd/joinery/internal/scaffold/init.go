@@ -1,0 +1,197 @@
+// Package scaffold writes the files that belong to the user: a new module, and
+// the handlers that are missing from one. It overwrites nothing. It may import
+// generator, spec and templates.
+package scaffold
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"go/format"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"text/template"
+
+	"github.com/joinery-mcp/joinery/generator"
+	"github.com/joinery-mcp/joinery/internal/release"
+	"github.com/joinery-mcp/joinery/internal/source"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/config"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	templates "github.com/joinery-mcp/joinery/templates/project"
+)
+
+// Options say what Init makes.
+type Options struct {
+	Dir string
+	// Module is the new module's path. The default is the folder's name.
+	Module string
+	// Runtime is a checkout of Joinery for the module to use.
+	Runtime string
+	// Sources go into a new config. Without any, it gets a starter.
+	Sources []Source
+}
+
+// A Source is one entry of a new config's sources.
+type Source struct {
+	Kind string
+	// Paths holds each option's path, from the working directory.
+	Paths map[string]string
+}
+
+// Init makes a folder a module that builds a server, and generates once. It
+// returns the files of the user's that it wrote. After a finding that is an
+// error it has written nothing.
+func Init(ctx context.Context, o Options, diags *spec.Diagnostics) ([]string, error) {
+	files := map[string][]byte{}
+	cfg, server, err := o.configure(files, diags)
+	if err != nil || failed(diags) {
+		return nil, err
+	}
+	generated := generator.Render(cfg, server, diags)
+	if failed(diags) {
+		return nil, nil
+	}
+	module, err := o.module(ctx, files, diags)
+	if err != nil {
+		return nil, err
+	}
+	if !exists(filepath.Join(o.Dir, "main.go")) {
+		if err := addProgram(files, module, cfg, server); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := generated.Write(cfg.Path(cfg.Output), diags); err != nil || failed(diags) {
+		return nil, err
+	}
+	var written []string
+	for _, name := range jsonvalue.Keys(files) {
+		if err := create(filepath.Join(o.Dir, name), files[name]); err == nil {
+			written = append(written, name)
+		} else if !errors.Is(err, fs.ErrExist) {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+func failed(diags *spec.Diagnostics) bool { return diags.Err() != nil }
+
+// configure loads the folder's config, or a new one that it adds to files.
+func (o Options) configure(files map[string][]byte, diags *spec.Diagnostics) (*config.Config, *spec.Server, error) {
+	file := filepath.Join(o.Dir, config.FileName)
+	if exists(file) {
+		if o.Sources != nil {
+			return nil, nil, fmt.Errorf("%s exists, and init overwrites nothing; add the source to it by hand, or leave out the source flags", file)
+		}
+		cfg := config.Load(file, diags)
+		if cfg == nil {
+			return nil, nil, nil
+		}
+		return cfg, generator.Load(cfg, diags), nil
+	}
+	dir := physical(o.Dir)
+	data := struct {
+		Name    string
+		Sources []Source
+		Listing spec.Listing
+	}{Name: filepath.Base(dir), Listing: spec.ListAuto}
+	for _, s := range o.Sources {
+		relative := Source{s.Kind, map[string]string{}}
+		for key, given := range s.Paths {
+			relative.Paths[key] = pathFrom(dir, given)
+		}
+		data.Sources = append(data.Sources, relative)
+	}
+	if abs, _ := filepath.Abs(o.Dir); abs != dir {
+		file = filepath.Join(dir, config.FileName) // where a link leads decides what ".." means
+	}
+	cfg := config.Decode(file, source.Parse(file, execute("joinery.yaml", data), diags), diags)
+	if cfg == nil {
+		return nil, nil, nil
+	}
+	server := generator.Load(cfg, diags)
+	if failed(diags) {
+		return nil, nil, nil
+	}
+	data.Listing = server.Endpoints[0].Listing
+	cfg.Listing, server.Listing = data.Listing, data.Listing
+	files[config.FileName] = execute("joinery.yaml", data)
+	editorSchema, err := generator.ConfigSchema()
+	files["joinery.schema.json"] = editorSchema
+	return cfg, server, err
+}
+
+// addProgram adds main.go, the handlers and .gitignore.
+func addProgram(files map[string][]byte, module string, cfg *config.Config, server *spec.Server) error {
+	output := filepath.Clean(cfg.Output)
+	if !filepath.IsLocal(output) || output == "." {
+		return fmt.Errorf("the output %s is no folder inside the module; set output to one, such as generated/server", cfg.Output)
+	}
+	data := struct {
+		Joinery, Generated, Package, Alias, Binary string
+		Parts                                      []string
+	}{Joinery: release.Module, Generated: path.Join(module, filepath.ToSlash(output)), Package: cfg.Package, Binary: path.Base(module), Parts: parts(server)}
+	if data.Package == "cli" || slices.ContainsFunc(data.Parts, func(part string) bool { return path.Base(part) == data.Package }) {
+		data.Package = "generated"
+	}
+	if data.Package != path.Base(data.Generated) {
+		data.Alias = data.Package
+	}
+	var err error
+	if files["main.go"], err = format.Source(execute("main.go", data)); err != nil {
+		return err
+	}
+	files[".gitignore"] = execute("gitignore", data)
+	_, stubs, err := generator.Stubs{Package: "main", Receiver: "handlers", Generated: data.Generated, GeneratedName: cfg.Package}.Render(server)
+	if stubs != nil {
+		files[freeName(filepath.Dir(cfg.File), "handlers")] = stubs
+	}
+	return err
+}
+
+// parts lists the runtime's packages that a server needs, in the order that they set up.
+func parts(server *spec.Server) []string {
+	has := func(kind spec.BindingKind) bool { return slices.Contains(server.Bindings, kind) }
+	joe := has(spec.BindJOE) || has(spec.BindForward) || slices.ContainsFunc(server.Resources, func(r *spec.Resource) bool { return r.JOE })
+	all := []string{"stores/sqlite"}
+	if joe {
+		all = append(all, "gateway")
+	}
+	if joe || len(server.Resources) > 0 {
+		all = append(all, "records")
+	}
+	if joe {
+		all = append(all, "joetools")
+	}
+	if has(spec.BindUpstream) {
+		all = append(all, "upstream")
+	}
+	return append(all, "skills")
+}
+
+var plainScalar = regexp.MustCompile(`^[A-Za-z./_][A-Za-z0-9./_-]*$`)
+
+var fileTemplates = template.Must(template.New("").Funcs(template.FuncMap{
+	"base":  path.Base,
+	"quote": strconv.Quote,
+	"scalar": func(text string) string {
+		if plainScalar.MatchString(text) && source.Parse("", []byte(text), new(spec.Diagnostics)).Str() == text {
+			return text
+		}
+		return strconv.Quote(text)
+	},
+}).ParseFS(templates.Templates, "*.tmpl"))
+
+func execute(file string, data any) []byte {
+	var out bytes.Buffer
+	if err := fileTemplates.ExecuteTemplate(&out, file+".tmpl", data); err != nil {
+		panic(err) // the templates and their data are this package's own
+	}
+	return bytes.ReplaceAll(out.Bytes(), []byte("\r\n"), []byte("\n"))
+}

@@ -1,0 +1,119 @@
+package joestore
+
+import (
+	"encoding/json"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"unicode"
+
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+)
+
+// The patterns in this file mean the same to JavaScript, MongoDB and Go, take no
+// options, and cannot make an engine backtrack far.
+
+// firstSurrogate is where JavaScript's order of text, and its idea of one
+// character, begin to differ from ours.
+const firstSurrogate = 0xD800
+
+// digitsOf matches text that has the significant digits of n.
+func digitsOf(n json.Number) string {
+	mantissa, _, _ := strings.Cut(strings.ToLower(string(n)), "e")
+	digits := strings.Trim(strings.ReplaceAll(mantissa, ".", ""), "-0")
+	if digits == "" {
+		return `^\D*0[0.]*(\D|$)`
+	}
+	return `^\D*(0[0.]*)?` + strings.Join(strings.Split(digits, ""), `\.?`) + `[0.]*(\D|$)`
+}
+
+// anyCase matches the start of part, whatever its case.
+func anyCase(part string) string {
+	const longest = 100
+	var pattern strings.Builder
+	for i, r := range []rune(strings.ToLower(part)) {
+		if i == longest || r >= firstSurrogate || r < ' ' {
+			break
+		}
+		pattern.WriteString(letter(r, ""))
+	}
+	if pattern.Len() == 0 {
+		return "^"
+	}
+	return pattern.String()
+}
+
+// letter matches r in every case and, if r has cases, the characters of a class.
+func letter(r rune, class string) string {
+	cases := []rune{r}
+	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+		cases = append(cases, other)
+	}
+	switch {
+	case r == 'i':
+		cases = append(cases, 'İ')
+	case len(cases) == 1:
+		return regexp.QuoteMeta(string(r))
+	}
+	return "[" + string(cases) + class + "]"
+}
+
+// literalOf returns text that every match of a pattern contains, or "".
+func literalOf(pattern string) string {
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return ""
+	}
+	parts := []*syntax.Regexp{parsed}
+	if parsed.Op == syntax.OpConcat {
+		parts = parsed.Sub
+	}
+	var longest []rune
+	for _, part := range parts {
+		if part.Op == syntax.OpLiteral && len(part.Rune) > len(longest) {
+			longest = part.Rune
+		}
+	}
+	return string(longest)
+}
+
+// spelt matches a word as query.Words gives it, in any case and with any accents.
+func spelt(word []rune) string {
+	var pattern strings.Builder
+	for _, r := range word {
+		switch {
+		case r >= firstSurrogate || unicode.Is(unicode.Hangul, r):
+			// Words takes such characters apart, so the stored ones are not these.
+			return "[^ -~]"
+		case r <= unicode.MaxASCII:
+			pattern.WriteString(letter(r, "À-ɏḀ-ỿ"))
+		default:
+			pattern.WriteString(letter(r, "Ά-ΐά-ΰϊ-ώЁЇЙйёї"))
+		}
+		if !unicode.IsDigit(r) {
+			pattern.WriteString("[\u0300-\u036f]?")
+		}
+	}
+	return pattern.String()
+}
+
+// misspelt matches a word despite one typo.
+func misspelt(word []rune) string {
+	if !query.Fuzzy(string(word)) {
+		return spelt(word)
+	}
+	// A typo leaves one side of the middle letter whole, which is enough to go by
+	// in a word of this length.
+	const long = 7
+	if middle := len(word) / 2; len(word) >= long {
+		return spelt(word[:middle]) + "|" + spelt(word[middle+1:])
+	}
+	forms := []string{spelt(word[1:]), spelt(word[:len(word)-1])}
+	for i := range len(word) - 1 {
+		forms = append(forms, spelt(word[:i])+spelt(word[i+1:i+2])+spelt(word[i:i+1])+spelt(word[i+2:]))
+		if i > 0 {
+			forms = append(forms, spelt(word[:i])+".{0,2}"+spelt(word[i+1:]))
+		}
+	}
+	return strings.Join(forms, "|")
+}

@@ -1,0 +1,121 @@
+package joestore
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+)
+
+var operators = map[query.Op]string{query.Lt: "$lt", query.Lte: "$lte", query.Gt: "$gt", query.Gte: "$gte"}
+
+// shortNumber has so few digits that, as a float, it keeps its place among others.
+var shortNumber = regexp.MustCompile(`^[-.\d]{1,15}$`)
+
+// beyond covers a comparison with a bound.
+func beyond(f query.Field, op query.Op, bound any) cover {
+	s, isText := bound.(string)
+	n, _ := bound.(json.Number)
+	below := op <= query.Lte
+	switch {
+	case f.Kind == query.Date || f.Kind == query.DateTime:
+		return cover{or(beyondISO(f, op, s), on(f.Path, "$regex", otherDates(s, below))), everything}
+	case shortNumber.MatchString(string(n)):
+		// JavaScript may take null, a boolean or any text for a number.
+		doubt := or(on(f.Path, "$regex", "^"), oneOf(f.Path, []any{nil, true, false}))
+		return cover{or(on(f.Path, operators[op], n), on(f.Path, "$regex", numerals(string(n), below))), doubt}
+	case isText && ordersAlike(s):
+		return cover{or(on(f.Path, operators[op], s), notText(f.Path)), everything}
+	}
+	return cover{on(f.Path, "$exists", true), everything}
+}
+
+// ordersAlike reports whether JavaScript puts other text on the same side of s as we do.
+func ordersAlike(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r >= firstSurrogate })
+}
+
+// numerals matches a number in text whose whole part is that of bound, or is
+// below or else above it.
+func numerals(bound string, below bool) string {
+	const exponent = `|\d[eE]`
+	whole, _, _ := strings.Cut(bound, ".")
+	switch negative := whole[0] == '-'; {
+	case negative && below:
+		return `-|^\D*[0.]*(\D|$)`
+	case negative, whole == "0" && !below:
+		return `\d`
+	case below:
+		return fmt.Sprintf(`-|^\D*0*(\d{0,%d}|%s|%s)(\D|$)`, len(whole)-1, whole, passing(whole, true)) + exponent
+	}
+	return fmt.Sprintf(`^\D*0*([1-9]\d{%d}|%s|%s)`, len(whole), whole, passing(whole, false)) + exponent
+}
+
+// passing matches as many digits as given, that are below or else above them.
+func passing(digits string, below bool) string {
+	forms := []string{`x`} // for when there are none
+	for i, digit := range []byte(digits) {
+		from, to := digit+1, byte('9')
+		if below {
+			from, to = '0', digit-1
+		}
+		if from <= to {
+			forms = append(forms, fmt.Sprintf(`%s[%c-%c]\d{%d}`, digits[:i], from, to, len(digits)-i-1))
+		}
+	}
+	return strings.Join(forms, "|")
+}
+
+// otherDates matches the dates that do not begin like "2006-01-02": month-first
+// ones on the bound's day or below or else above it, and all that are rarer.
+func otherDates(bound string, below bool) string {
+	const rare = `^\D|^\d{4}(/|-\d-|-\d\d-\d(\D|$))`
+	year, month, day := bound[:4], bound[5:7], bound[8:10]
+	// either matches two digits, with or without a leading zero.
+	either := func(digits string, last int, itself bool) string {
+		at, _ := strconv.Atoi(digits)
+		forms := []string{`x`}
+		for n := 1; n <= last; n++ {
+			if n == at && itself || n != at && n < at == below {
+				forms = append(forms, strconv.Itoa(n))
+			}
+		}
+		return "0?(" + strings.Join(forms, "|") + ")"
+	}
+	return fmt.Sprintf(`%s|^\d+/\d+/(%s)|^(%s/\d+|0?%s/%s)/%s`,
+		rare, passing(year, below), either(month, 12, false), strings.TrimPrefix(month, "0"), either(day, 31, true), year)
+}
+
+const (
+	joeTime = "2006-01-02T15:04:05.000Z"
+	// irregularTime matches each time that is not written like joeTime.
+	irregularTime = `[^Z]$|^.{1,23}$|^.{25}|[\st,]|T\d:`
+)
+
+// beyondISO covers a comparison for dates that begin like "2006-01-02", and so
+// are in order as text.
+func beyondISO(f query.Field, op query.Op, bound string) filter {
+	below := op <= query.Lte
+	dashed := on(f.Path, "$regex", `^\d{4}-`)
+	fromDay := func(day string) filter { return on(f.Path, map[bool]string{true: "$lt", false: "$gte"}[below], day) }
+	if f.Kind == query.Date {
+		if op == query.Lte || op == query.Gt {
+			bound = bound[:len(bound)-1] + string(bound[len(bound)-1]+1) // past every text that begins with the day
+		}
+		return and(fromDay(bound), dashed)
+	}
+	at, err := time.Parse(time.RFC3339Nano, bound)
+	if err != nil || at.Year() == 9999 {
+		return dashed
+	}
+	if !at.Truncate(time.Millisecond).Equal(at) {
+		op = map[bool]query.Op{true: query.Lte, false: query.Gt}[below]
+	}
+	// Written with a zone, a time can be up to two days from its day in UTC.
+	margin := at.AddDate(0, 0, map[bool]int{true: 3, false: -2}[below]).Format(time.DateOnly)
+	return and(or(on(f.Path, operators[op], at.Format(joeTime)), and(fromDay(margin), on(f.Path, "$regex", irregularTime))), dashed)
+}

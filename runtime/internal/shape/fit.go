@@ -1,0 +1,181 @@
+package shape
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/internal/validate"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/schema"
+)
+
+// Empty turns, in place, Go's nil lists and maps into empty ones.
+func (sh *Shape) Empty(v any) any { return (&fitter{keepWithheld: true}).value(sh, v, newPath()) }
+
+// Settle finishes a handler's output: as Empty, and members that the caller's
+// view withholds are dropped.
+func (sh *Shape) Settle(v any) any { return (&fitter{}).value(sh, v, newPath()) }
+
+// Fit makes data that we do not own meet its contract, in place: unambiguous
+// spellings are converted, and what still does not fit is left out. It returns
+// the fields that it left out, and any fault that leaving out cannot mend.
+func (sh *Shape) Fit(v map[string]any, validator *validate.Validator) (leftOut []string, faults []validate.Fault) {
+	const rounds = 16
+	f := fitter{foreign: true}
+	f.value(sh, v, newPath())
+	for range rounds {
+		if faults = validator.Check(v); !f.prune(v, faults) {
+			break
+		}
+	}
+	return jsonvalue.Keys(f.leftOut), faults
+}
+
+// newPath has room for the usual depth, so that a step down allocates nothing.
+func newPath() []string { return make([]string, 0, 8) }
+
+type fitter struct {
+	foreign, keepWithheld bool
+	leftOut               map[string]bool
+}
+
+func (f *fitter) value(sh *Shape, v any, path []string) any {
+	if sh == nil {
+		return v
+	}
+	if !sh.types.Has(schema.TypeOf(v)) {
+		v = f.convert(v, sh.types)
+	}
+	switch v := v.(type) {
+	case json.Number:
+		return sh.whole(v)
+	case []any:
+		for i := range v {
+			v[i] = f.value(sh.inner().item, v[i], path)
+		}
+	case map[string]any:
+		in := sh.inner()
+		for _, name := range in.withheld {
+			if !f.keepWithheld {
+				delete(v, name)
+			}
+		}
+		for name, value := range v {
+			member, _ := in.member(name)
+			switch mends := f.foreign && member != nil; {
+			case mends && value == nil && !member.types.Has(schema.Null) && !slices.Contains(in.required, name):
+				delete(v, name) // null spells absent, so nothing is lost
+			case mends && member.types == 0:
+				delete(v, name)
+				f.leave(append(path, name))
+			default:
+				v[name] = f.value(member, value, append(path, name))
+			}
+		}
+	}
+	return v
+}
+
+func (f *fitter) convert(v any, want schema.Types) any {
+	switch {
+	case v == nil && want.Has(schema.Array):
+		return []any{}
+	case v == nil && want.Has(schema.Object):
+		return map[string]any{}
+	case v == nil || !f.foreign:
+		return v
+	}
+	switch v := v.(type) {
+	case string:
+		if want.Has(schema.Integer) && jsonvalue.IsNumber(v) {
+			return json.Number(v)
+		}
+		if lower := strings.ToLower(v); want.Has(schema.Boolean) && (lower == "true" || lower == "false") {
+			return lower == "true"
+		}
+	case json.Number:
+		if want.Has(schema.String) {
+			return string(v)
+		}
+	}
+	if want&^schema.Null == schema.Array && v != "" {
+		return []any{v}
+	}
+	return v
+}
+
+// leave notes a field once, whichever list items held it.
+func (f *fitter) leave(path []string) {
+	if f.leftOut == nil {
+		f.leftOut = map[string]bool{}
+	}
+	f.leftOut[strings.Join(path, ".")] = true
+}
+
+// dropped marks a member or item until sweep removes it, so that the indexes of
+// other faults stay true meanwhile.
+type dropped struct{}
+
+// prune removes what each fault points at, and reports whether there was any.
+func (f *fitter) prune(root map[string]any, faults []validate.Fault) (pruned bool) {
+	for _, fault := range faults {
+		path := fault.Path
+		if fault.Keyword == "required" {
+			path = path[:len(path)-1]
+		}
+		if names, ok := mark(root, path); ok {
+			f.leave(names)
+			pruned = true
+		}
+	}
+	if pruned {
+		sweep(root)
+	}
+	return pruned
+}
+
+func mark(v any, path []string) (names []string, ok bool) {
+	for i, step := range path {
+		last := i == len(path)-1
+		switch parent := v.(type) {
+		case map[string]any:
+			if names = append(names, step); last {
+				parent[step] = dropped{}
+				return names, true
+			}
+			v = parent[step]
+		case []any:
+			index, err := strconv.Atoi(step)
+			if err != nil || index >= len(parent) {
+				return nil, false
+			}
+			if last {
+				parent[index] = dropped{}
+				return append(names, "["+step+"]"), true
+			}
+			v = parent[index]
+		}
+	}
+	return nil, false
+}
+
+func sweep(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		for name, member := range v {
+			if member == (dropped{}) {
+				delete(v, name)
+			} else {
+				v[name] = sweep(member)
+			}
+		}
+	case []any:
+		for i := range v {
+			v[i] = sweep(v[i])
+		}
+		return slices.DeleteFunc(v, func(item any) bool { return item == dropped{} })
+	}
+	return v
+}
