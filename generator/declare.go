@@ -2,7 +2,6 @@ package generator
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +9,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/jsonschema"
 	"github.com/joinery-mcp/joinery/internal/names"
 	"github.com/joinery-mcp/joinery/internal/source"
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -175,16 +174,14 @@ func (l *loader) declarePrompts() {
 	}
 }
 
-var placeholder = regexp.MustCompile(`\{\{([\pL\pN_.-]+)\}\}`)
-
 // checkPrompts needs closed arguments, whose properties are all at the top.
 func (l *loader) checkPrompts() {
 	for _, prompt := range l.server.Prompts {
 		arguments := jsonvalue.Keys(cmp.Or(prompt.Arguments, new(schema.Schema)).Properties)
-		for _, match := range placeholder.FindAllStringSubmatch(prompt.Text, -1) {
-			if !slices.Contains(arguments, match[1]) {
+		for _, name := range prompt.Placeholders() {
+			if !slices.Contains(arguments, name) {
 				l.diags.Errorf(l.config.Node.PosOf("prompts", prompt.Name, "text"), "PROMPT_ARGUMENT_UNKNOWN",
-					"the prompt has no argument %q; %s", match[1], suggest.Hint(match[1], arguments))
+					"the prompt has no argument %q; %s", name, suggest.Hint(name, arguments))
 			}
 		}
 	}

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/joinery-mcp/joinery/internal/advertise"
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/glob"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -19,7 +20,7 @@ func (l *loader) settleToolsets() {
 		for _, pattern := range patterns {
 			before := len(l.toolsets[toolset])
 			for _, tool := range l.server.Tools {
-				if config.Match(pattern, tool.Name) || config.Match(pattern, cmp.Or(l.sourceNames[tool], tool.Name)) {
+				if glob.Match(pattern, tool.Name) || glob.Match(pattern, cmp.Or(l.sourceNames[tool], tool.Name)) {
 					l.toolsets[toolset] = append(l.toolsets[toolset], tool)
 				}
 			}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/names"
 	"github.com/joinery-mcp/joinery/internal/resource"
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/schema"

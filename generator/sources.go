@@ -7,9 +7,9 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/jsonschema"
 	"github.com/joinery-mcp/joinery/internal/source"
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/glob"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
@@ -79,7 +79,7 @@ func (r *reading) checkPatterns(selection *source.Node) {
 	labels := slices.Compact(slices.Sorted(slices.Values(r.labels)))
 	for key, patterns := range map[string][]string{"include": r.selection.Include, "exclude": r.selection.Exclude} {
 		for _, pattern := range patterns {
-			if labels != nil && !slices.ContainsFunc(labels, func(label string) bool { return config.Match(pattern, label) }) {
+			if labels != nil && !slices.ContainsFunc(labels, func(label string) bool { return glob.Match(pattern, label) }) {
 				r.diags.Errorf(selection.PosOf(key), "PATTERN_UNMATCHED", "nothing in the source matches %q; %s", pattern, suggest.Hint(pattern, labels))
 			}
 		}

@@ -9,7 +9,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/clip"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -69,7 +70,7 @@ func (e *endpoint) callTool(ctx context.Context, req *mcp.CallToolRequest, from 
 
 func (e *endpoint) unknownTool(ctx context.Context, c *Caller, name string) string {
 	const longestName = 128
-	message := fmt.Sprintf("unknown tool %q", clip(name, longestName))
+	message := fmt.Sprintf("unknown tool %q", clip.Text(name, longestName))
 	if nearest := suggest.Nearest(name, e.server.names); nearest != "" {
 		if tool, _ := e.contractOf(ctx, nearest); tool != nil && c.mayUse(ctx, tool) == nil {
 			message += fmt.Sprintf("; did you mean %q?", nearest)
@@ -141,7 +142,7 @@ func (c *Caller) checkInput(t *viewed, args map[string]any) error {
 		failure = Errorf(RevisionRequired, "read first, then send the revision that you read as expected_revision")
 	}
 	for _, fault := range faults[:min(len(faults), reported)] {
-		failure = failure.At(clip(fault.Field(), 200), "%s", clip(fault.Message, 500))
+		failure = failure.At(clip.Text(fault.Field(), 200), "%s", clip.Text(fault.Message, 500))
 	}
 	return failure
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -94,7 +95,7 @@ func (c *Caller) fit(output *checker, value map[string]any) map[string]any {
 	const named = 1000
 	leftOut, faults := output.Fit(value, output.Validator)
 	if len(leftOut) > 0 {
-		c.Warn("left out, because the contract does not describe the value: %s", clip(strings.Join(leftOut, ", "), named))
+		c.Warn("left out, because the contract does not describe the value: %s", clip.Text(strings.Join(leftOut, ", "), named))
 	}
 	if len(faults) > 0 {
 		c.Warn("the result does not fit its contract: %v", faults[0])

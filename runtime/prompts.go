@@ -3,7 +3,6 @@ package runtime
 import (
 	"context"
 	"reflect"
-	"regexp"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -34,24 +33,10 @@ func AddPrompt[Args any](p spec.Prompt, render func(context.Context, Args) ([]*m
 	}
 }
 
-var placeholder = regexp.MustCompile(`\{\{\s*([^{}\s]+)\s*\}\}`)
-
-// fill replaces placeholders in one pass, so that a value stays text.
-func fill(text string, args map[string]any) string {
-	return placeholder.ReplaceAllStringFunc(text, func(match string) string {
-		value, given := args[placeholder.FindStringSubmatch(match)[1]]
-		if text, ok := value.(string); ok || !given {
-			return text
-		}
-		data, _ := jsonvalue.Encode(value) // it was parsed from JSON
-		return string(data)
-	})
-}
-
 func (s *Server) addPrompts(sdk *mcp.Server) {
 	for _, p := range s.contract.Prompts {
 		s.addPrompt(sdk, prompt{p, func(_ context.Context, args map[string]any) ([]*mcp.PromptMessage, error) {
-			return []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: fill(p.Text, args)}}}, nil
+			return []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: fill(p, args)}}}, nil
 		}})
 	}
 	for _, p := range s.config.prompts {
@@ -84,5 +69,16 @@ func (s *Server) addPrompt(sdk *mcp.Server, p prompt) {
 		}
 		messages, err := p.render(ctx, args)
 		return &mcp.GetPromptResult{Description: p.Description, Messages: messages}, err
+	})
+}
+
+func fill(p spec.Prompt, args map[string]any) string {
+	return p.Fill(func(name string) string {
+		value, given := args[name]
+		if text, ok := value.(string); ok || !given {
+			return text
+		}
+		data, _ := jsonvalue.Encode(value) // it was parsed from JSON
+		return string(data)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/advertise"
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/runtime/internal/finder"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -81,7 +82,7 @@ func (e *endpoint) findTools(ctx context.Context, c *Caller, args map[string]any
 	}
 	found := []any{}
 	for _, tool := range index.Search(request.Query, request.Limit, func(t *spec.Tool) bool { return c.mayUse(ctx, t) == nil }) {
-		found = append(found, map[string]any{"name": tool.Name, "description": clip(tool.Description, summaryLength)})
+		found = append(found, map[string]any{"name": tool.Name, "description": clip.Text(tool.Description, summaryLength)})
 	}
 	return map[string]any{"tools": found}, nil
 }
@@ -103,7 +104,7 @@ func describe(ctx context.Context, c *Caller, tool *spec.Tool, path string) (any
 		Output      json.RawMessage  `json:"outputSchema,omitempty"`
 		Part        json.RawMessage  `json:"schema,omitempty"`
 		Cut         bool             `json:"cut,omitempty"`
-	}{Name: t.Name, Description: clip(t.Description, budget/8), Annotations: t.Annotations, CallWith: spec.CallWriteTool}
+	}{Name: t.Name, Description: clip.Text(t.Description, budget/8), Annotations: t.Annotations, CallWith: spec.CallWriteTool}
 	if t.Effect == spec.Read {
 		result.CallWith = spec.CallReadTool
 	}
@@ -133,12 +134,4 @@ func (t *viewed) part(path string, budget int) (json.RawMessage, bool, error) {
 		}
 	}
 	return nil, false, Errorf(InvalidArguments, "the tool has no such part").At("path", `must be "input" or "output", then property names, joined by dots`)
-}
-
-// clip shortens text to about limit bytes.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

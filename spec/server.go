@@ -53,15 +53,3 @@ type Endpoint struct {
 	// Listing is ListDirect or ListSearch.
 	Listing Listing `json:"listing"`
 }
-
-// A Prompt is a message template that a person picks in a client.
-type Prompt struct {
-	Name        string `json:"name"`
-	Title       string `json:"title,omitempty"`
-	Description string `json:"description,omitempty"`
-	// Arguments is a closed object. Clients send each value as a string, which
-	// is parsed where the schema allows no string.
-	Arguments *schema.Schema `json:"arguments,omitempty"`
-	// Text holds {{name}} where an argument's value goes.
-	Text string `json:"text,omitempty"`
-}

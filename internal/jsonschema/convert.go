@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/source"
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
@@ -140,10 +141,8 @@ func (c *call) fuzzySearch(ctx context.Context) (object, error) {
 func (c *call) slim(r records.Record) object {
 	const longestInfo = 160
 	slim := c.link(r)
-	if info := []rune(text(r, "info")); len(info) > longestInfo {
-		slim["info"] = string(info[:longestInfo]) + "…"
-	} else if len(info) > 0 {
-		slim["info"] = string(info)
+	if info := text(r, "info"); info != "" {
+		slim["info"] = clip.Text(info, longestInfo)
 	}
 	if updated := text(r, "joeUpdated"); updated != "" {
 		slim["joeUpdated"] = updated

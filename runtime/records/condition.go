@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/policy"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
@@ -71,10 +72,8 @@ func (s *Session) fetchLive(ctx context.Context, ref stores.Ref) (*view, stores.
 
 // target names a record in the audit trail.
 func target(itemtype, id string) string {
-	return strings.Trim(clip(itemtype)+"/"+clip(id), "/")
+	return strings.Trim(clip.Text(itemtype, maxID)+"/"+clip.Text(id, maxID), "/")
 }
-
-func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxID)], "") }
 
 // Get returns one live record. Ref's itemtype may be empty.
 func (s *Session) Get(ctx context.Context, ref stores.Ref) (Record, error) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/stores"
@@ -214,7 +215,7 @@ func (s *Session) Preview(ctx context.Context, steps []Step) (*Preview, error) {
 	}
 	p := &Preview{Digest: digest, Summary: work.Summary, Counts: work.Result.Counts, Changes: []runtime.Change{}}
 	for _, change := range work.Changes[:min(len(work.Changes), shownChanges)] {
-		change.Label, change.Before, change.After = clip(change.Label), abridge(change.Before), abridge(change.After)
+		change.Label, change.Before, change.After = clip.Text(change.Label, maxID), abridge(change.Before), abridge(change.After)
 		p.Changes = append(p.Changes, change)
 	}
 	p.Changes = p.Changes[:fitting(p.Changes, shownBytes)]
@@ -232,8 +233,9 @@ func abridge(fields map[string]any) map[string]any {
 			data, _ := jsonvalue.Encode(value)
 			text = string(data)
 		}
-		if short[name] = value; len(text) > longest {
-			short[name] = strings.ToValidUTF8(text[:longest], "") + "…"
+		short[name] = value
+		if clipped := clip.Text(text, longest); clipped != text {
+			short[name] = clipped
 		}
 	}
 	return short

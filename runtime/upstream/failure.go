@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -53,7 +54,7 @@ func (c *call) failure(r *reply) *runtime.Error {
 		e.Retryable = true
 	}
 	if location := r.header.Get("Location"); location != "" && r.status < http.StatusBadRequest {
-		e.Message += ", a redirect that is not followed, to " + clip(c.redactText(location))
+		e.Message += ", a redirect that is not followed, to " + clip.Text(c.redactText(location), longestMessage)
 	}
 	if wait := retryAfter(r.header); wait > 0 {
 		seconds := int(math.Ceil(wait.Seconds()))
@@ -69,7 +70,7 @@ func (c *call) failure(r *reply) *runtime.Error {
 		}
 	}
 	if said = strings.TrimSpace(said); said != "" {
-		e.Message += ": " + clip(said)
+		e.Message += ": " + clip.Text(said, longestMessage)
 	}
 	return e
 }
@@ -102,13 +103,6 @@ func message(body any) string {
 		}
 	}
 	return ""
-}
-
-func clip(text string) string {
-	if len(text) <= longestMessage {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longestMessage], "") + "…"
 }
 
 func number(n int) json.Number { return json.Number(strconv.Itoa(n)) }

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -65,7 +66,7 @@ func (c *call) result(r *reply) (map[string]any, error) {
 	case shape == spec.ShapeValue && isJSON:
 		result["value"] = value
 	case !empty && c.reads() && isGarbled(body):
-		return nil, runtime.Errorf(runtime.UpstreamError, "the API answered %d, but not in JSON: %s", r.status, clip(c.redactText(text(body["text"]))))
+		return nil, runtime.Errorf(runtime.UpstreamError, "the API answered %d, but not in JSON: %s", r.status, clip.Text(c.redactText(text(body["text"])), longestMessage))
 	case !empty:
 		c.caller.Warn("the API's reply is not what its description says, so it is not in the structured result")
 		c.attach(&mcp.TextContent{Text: cmp.Or(text(body["text"]), text(value), jsonText(body))})

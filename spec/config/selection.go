@@ -2,7 +2,8 @@ package config
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/joinery-mcp/joinery/internal/text/glob"
 )
 
 // A Selection picks and prefixes the tools of a source or a resource.
@@ -15,23 +16,7 @@ type Selection struct {
 // Selects reports whether to keep the thing that goes by these labels.
 func (s Selection) Selects(labels ...string) bool {
 	matches := func(pattern string) bool {
-		return slices.ContainsFunc(labels, func(label string) bool { return Match(pattern, label) })
+		return slices.ContainsFunc(labels, func(label string) bool { return glob.Match(pattern, label) })
 	}
 	return (s.Include == nil || slices.ContainsFunc(s.Include, matches)) && !slices.ContainsFunc(s.Exclude, matches)
-}
-
-// Match reports whether a name fits a pattern, in which "*" stands for any text.
-func Match(pattern, name string) bool {
-	literal, pattern, wild := strings.Cut(pattern, "*")
-	name, ok := strings.CutPrefix(name, literal)
-	if !wild {
-		return ok && name == ""
-	}
-	for ok {
-		if literal, pattern, wild = strings.Cut(pattern, "*"); !wild {
-			return strings.HasSuffix(name, literal)
-		}
-		_, name, ok = strings.Cut(name, literal)
-	}
-	return false
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/source"
+	"github.com/joinery-mcp/joinery/internal/text/glob"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -38,7 +39,7 @@ func (g Grants) Tool(tool *spec.Tool) bool {
 		has := usual && role.defaults
 		for _, entry := range role.Tools {
 			pattern, negated := cutNegation(entry)
-			if !matches(pattern, tool.Name) {
+			if !glob.Match(pattern, tool.Name) {
 				continue
 			}
 			if negated {

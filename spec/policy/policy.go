@@ -3,12 +3,14 @@
 package policy
 
 import (
-	"path"
 	"slices"
 	"strconv"
 
+	"strings"
+
 	"github.com/joinery-mcp/joinery/internal/source"
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/glob"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -83,6 +85,14 @@ func decode(root *source.Node, diags spec.Diagnostics) (*Policy, error) {
 	if p.Version != 1 {
 		diags.Errorf(root.PosOf("version"), "POLICY_VERSION", "the version is not 1; write \"version: 1\"")
 	}
+	for _, role := range p.Roles {
+		for i, entry := range role.Tools {
+			// Such an entry would match nothing, and so take nothing away.
+			if strings.ContainsAny(entry, `?[\`) {
+				diags.Errorf(PosOf(role.Node, "tools", strconv.Itoa(i)), "POLICY_PATTERN", "%q is no pattern; only * stands for other text", entry)
+			}
+		}
+	}
 	if err := diags.Err(); err != nil {
 		return nil, err
 	}
@@ -98,7 +108,7 @@ func (p *Policy) CheckTools(tools []string, live bool, diags *spec.Diagnostics) 
 	for _, role := range p.Roles {
 		for i, entry := range role.Tools {
 			pattern, _ := cutNegation(entry)
-			if slices.ContainsFunc(tools, func(name string) bool { return matches(pattern, name) }) ||
+			if slices.ContainsFunc(tools, func(name string) bool { return glob.Match(pattern, name) }) ||
 				live && suggest.Nearest(pattern, tools) == "" {
 				continue
 			}
@@ -130,8 +140,3 @@ func (p *Policy) RoleNames() []string {
 }
 
 func (p *Policy) keepsDefaults() bool { return p == nil || p.Extends != "" }
-
-func matches(pattern, name string) bool {
-	ok, _ := path.Match(pattern, name)
-	return ok
-}

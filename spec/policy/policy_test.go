@@ -184,3 +184,13 @@ func TestALockBindsARoleThatOnlyCreates(t *testing.T) {
 		t.Error("only status should be locked")
 	}
 }
+
+func TestOnlyAStarIsAWildcard(t *testing.T) {
+	for _, entry := range []string{"!delete_?", "!send[A-Z]*", `get\_task`} {
+		_, err := policy.Parse("policy.yaml", []byte("{version: 1, roles: {editor: {tools: ['"+entry+"']}}}"))
+
+		if err == nil || !strings.Contains(err.Error(), "POLICY_PATTERN") {
+			t.Errorf("%s: got %v", entry, err)
+		}
+	}
+}

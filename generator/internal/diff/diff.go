@@ -14,7 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/clip"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -197,11 +198,7 @@ func encode(v any) string {
 // shown writes a value for a message.
 func shown(v any) string {
 	const most = 80
-	text := []rune(encode(v))
-	if len(text) > most {
-		return string(text[:most]) + "…"
-	}
-	return string(text)
+	return clip.Text(encode(v), most)
 }
 
 // some lists the first few of many.

@@ -7,6 +7,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/joinery-mcp/joinery/internal/names"
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
@@ -27,14 +28,11 @@ func documentation(s *schema.Schema, name string) string {
 // summary returns the start of a description's first paragraph.
 func summary(text string) string {
 	text, _, _ = strings.Cut(strings.TrimSpace(strings.ReplaceAll(text, "\r", "")), "\n\n")
-	if len(text) > maxSummary {
-		text = strings.ToValidUTF8(text[:maxSummary], "")
-		if end := strings.LastIndex(text, ". "); end > 0 {
-			return text[:end+1]
-		}
-		return text + "…"
+	short := clip.Text(text, maxSummary)
+	if end := strings.LastIndex(short, ". "); short != text && end > 0 {
+		return short[:end+1]
 	}
-	return text
+	return short
 }
 
 // comment writes paragraphs, the later ones as summaries. Whatever a source

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/generator/internal/markdown"
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -167,10 +168,7 @@ func summary(tool *spec.Tool) string {
 	if end := strings.Index(text, ". "); end >= 0 {
 		text = text[:end+1]
 	}
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
+	return clip.Text(text, most)
 }
 
 var notInAnchor = regexp.MustCompile(`[^\pL\pN_-]`)

@@ -79,7 +79,7 @@ func (c Client) explain(ctx context.Context, tool string, f *Fault) error {
 	if f.route == "" {
 		f.route = c.Route()
 	}
-	f.tool, f.detail = tool, clip(c.Mask(f.detail))
+	f.tool, f.detail = tool, firstLine(c.Mask(f.detail))
 	return f
 }
 

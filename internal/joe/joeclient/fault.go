@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 )
 
 // Causes of a failed call.
@@ -80,7 +82,7 @@ func (f *Fault) Error() string {
 	case Failing:
 		return fmt.Sprintf("JOE, or a proxy in front of it, failed with HTTP %d; try again later", f.Status)
 	case Foreign:
-		what := strings.Replace(cmp.Or(clip(f.detail), "something else"), "text/html", "an HTML page", 1)
+		what := strings.Replace(cmp.Or(firstLine(f.detail), "something else"), "text/html", "an HTML page", 1)
 		return fmt.Sprintf("JOE answered with %s (HTTP %d) in place of JSON-RPC, as a sign-in page or a proxy would%s", what, f.Status, doctor)
 	case TooLarge:
 		return fmt.Sprintf("JOE's reply to %s is larger than %d MiB; ask for less", f.tool, maxReply>>20)
@@ -112,9 +114,9 @@ func Unexpected(tool, format string, args ...any) error {
 	return &Fault{Problem: Misshapen, tool: tool, detail: fmt.Sprintf(format, args...)}
 }
 
-// clip keeps the start of text from JOE: a stack trace may follow the first line.
-func clip(text string) string {
+// firstLine keeps the start of text from JOE: a stack trace may follow the first line.
+func firstLine(text string) string {
 	const most = 300
 	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
-	return fmt.Sprintf("%.*s", most, text)
+	return clip.Text(text, most)
 }

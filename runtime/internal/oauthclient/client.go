@@ -15,6 +15,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/runtime/internal/protected"
 	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/stores"
@@ -147,5 +148,5 @@ func plainURL(text string) (*url.URL, bool) {
 func plain(name string) string {
 	runes := []rune(strings.Join(strings.Fields(name), " "))
 	runes = slices.DeleteFunc(runes, func(r rune) bool { return !unicode.IsGraphic(r) })
-	return string(runes[:min(len(runes), maxName)])
+	return clip.Text(string(runes), maxName)
 }

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/joinery-mcp/joinery/internal/text/typo"
 )
 
 // Lengths of words, in letters.
@@ -81,27 +83,10 @@ func Likeness(typed, stored string) float64 {
 	}
 	a, b := []rune(typed), []rune(stored)
 	switch {
-	case within(a, b, 1):
+	case typo.Count(a, b, 1) <= 1:
 		return 0.75
-	case min(len(a), len(b)) >= LongWord && slices.Equal(a[:Stem], b[:Stem]) && within(a, b, 2):
+	case min(len(a), len(b)) >= LongWord && slices.Equal(a[:Stem], b[:Stem]) && typo.Count(a, b, 2) <= 2:
 		return 0.5
 	}
 	return 0
-}
-
-// within reports whether so many typos turn a into b. A typo adds, drops or
-// changes a letter, or swaps two neighbours.
-func within(a, b []rune, typos int) bool {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	if len(a) == 0 || len(b) == 0 {
-		return len(a)+len(b) <= typos
-	}
-	if typos == 0 || max(len(a)-len(b), len(b)-len(a)) > typos {
-		return false
-	}
-	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
-	return within(a[1:], b[1:], typos-1) || within(a[1:], b, typos-1) || within(a, b[1:], typos-1) ||
-		swapped && within(a[2:], b[2:], typos-1)
 }

@@ -1,14 +1,12 @@
-// Package suggest finds the name that a misspelling meant. It imports no other
-// package of this module.
+// Package suggest finds the name that a misspelling meant.
 package suggest
 
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/joinery-mcp/joinery/internal/text/typo"
 )
 
 // longest keeps the quadratic distance cheap on hostile input.
@@ -24,7 +22,7 @@ func Nearest(name string, candidates []string) string {
 	name = fold(name)
 	best, bestDistance := "", max(2, len(name)/3)+1
 	for _, candidate := range candidates {
-		d := distance(name, fold(candidate))
+		d := typo.Count([]rune(name), []rune(fold(candidate)), bestDistance)
 		if d < max(len(name), len(candidate)) && (d < bestDistance || d == bestDistance && cmp.Or(len(candidate)-len(best), cmp.Compare(candidate, best)) < 0) {
 			best, bestDistance = candidate, d
 		}
@@ -47,12 +45,3 @@ func Hint(name string, candidates []string) string {
 }
 
 func fold(s string) string { return separators.Replace(strings.ToLower(s)) }
-
-// distance counts two swapped letters as one slip.
-func distance(a, b string) int {
-	d := levenshtein.ComputeDistance(a, b)
-	if d == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b)))) {
-		return 1
-	}
-	return d
-}

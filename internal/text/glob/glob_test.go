@@ -1,9 +1,9 @@
-package config_test
+package glob_test
 
 import (
 	"testing"
 
-	"github.com/joinery-mcp/joinery/spec/config"
+	"github.com/joinery-mcp/joinery/internal/text/glob"
 )
 
 func TestMatch(t *testing.T) {
@@ -20,7 +20,7 @@ func TestMatch(t *testing.T) {
 		{"*b*c", "acb", false},
 		{"[a]", "a", false},
 	} {
-		if got := config.Match(c.pattern, c.name); got != c.want {
+		if got := glob.Match(c.pattern, c.name); got != c.want {
 			t.Errorf("Match(%q, %q) = %v", c.pattern, c.name, got)
 		}
 	}

@@ -3,7 +3,7 @@ package suggest_test
 import (
 	"testing"
 
-	"github.com/joinery-mcp/joinery/internal/suggest"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 )
 
 func TestHint(t *testing.T) {
