@@ -11,6 +11,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
+	"github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -108,7 +109,7 @@ func (c *Caller) authorised(ctx context.Context, tool *spec.Tool, args map[strin
 	if !c.HasScope(tool.Effect) {
 		return nil, LacksScope(tool.Effect)
 	}
-	t := c.view.tool(tool)
+	t := c.viewed(tool)
 	if err := c.checkInput(t, args); err != nil {
 		return nil, err
 	}
@@ -124,9 +125,9 @@ func (c *Caller) authorised(ctx context.Context, tool *spec.Tool, args map[strin
 
 func (c *Caller) writes() bool { return c.tool != nil && c.tool.Effect != spec.Read }
 
-func (c *Caller) checkInput(t *viewed, args map[string]any) error {
+func (c *Caller) checkInput(t *view.Tool, args map[string]any) error {
 	const reported = 20
-	input, err := t.input()
+	input, err := t.InputChecker()
 	if err != nil {
 		return err
 	}
@@ -147,7 +148,7 @@ func (c *Caller) checkInput(t *viewed, args map[string]any) error {
 	return failure
 }
 
-func (c *Caller) guard(ctx context.Context, t *viewed) error {
+func (c *Caller) guard(ctx context.Context, t *view.Tool) error {
 	guards := c.server.config.guards
 	if custom := c.server.config.handlers[t.Name]; custom != nil {
 		guards = slices.Concat(guards, custom.guards)
@@ -157,7 +158,7 @@ func (c *Caller) guard(ctx context.Context, t *viewed) error {
 
 // handler returns the tool's handler inside its wrappers. Its output, and that
 // of each layer, meets the contract.
-func (c *Caller) handler(t *viewed) rawHandler {
+func (c *Caller) handler(t *view.Tool) rawHandler {
 	custom := cmp.Or(c.server.config.handlers[t.Name], new(customized))
 	h := c.builtIn(t)
 	if custom.handler != nil {
@@ -180,12 +181,12 @@ func callInner(ctx context.Context, name string, next rawHandler, in, out any) e
 	if tool == nil {
 		return cmp.Or(err, fmt.Errorf("there is no tool %q", name))
 	}
-	t := c.view.tool(tool)
+	t := c.viewed(tool)
 	value, err := jsonvalue.From(in)
 	if err != nil {
 		return err
 	}
-	input, err := t.input()
+	input, err := t.InputChecker()
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/policy"
 )
@@ -20,7 +21,7 @@ type Caller struct {
 	Limits Limits
 
 	server   *Server
-	view     *view
+	view     *view.View
 	toolName string
 	// tool is the tool that the caller named; started says that its handler ran.
 	tool    *spec.Tool
@@ -55,8 +56,8 @@ func CallerFrom(ctx context.Context) *Caller {
 
 // As returns a context for work that is done as id outside a request.
 func (s *Server) As(ctx context.Context, id Identity) context.Context {
-	v := s.viewOf(id)
-	return context.WithValue(ctx, callerKey{}, &Caller{Identity: id, Grants: v.grants, Limits: s.config.Limits, server: s, view: v, outcome: new(outcome)})
+	v := s.views.Of(id.AllRoles())
+	return context.WithValue(ctx, callerKey{}, &Caller{Identity: id, Grants: v.Grants, Limits: s.config.Limits, server: s, view: v, outcome: new(outcome)})
 }
 
 func (c *Caller) inner() *Caller {

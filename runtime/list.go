@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/joinery-mcp/joinery/internal/advertise"
+	"github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -33,7 +34,7 @@ func (e *endpoint) listTools(ctx context.Context, req *mcp.ListToolsRequest, lar
 	entries, size := make([]json.RawMessage, len(tools)), len("[]")
 	for i, tool := range tools {
 		var err error
-		if entries[i], err = c.view.tool(tool).listed(); err != nil {
+		if entries[i], err = c.viewed(tool).Listed(); err != nil {
 			return nil, err
 		}
 		size += len(entries[i]) + len(",")
@@ -89,14 +90,14 @@ type securityScheme struct {
 	Scopes []spec.Effect `json:"scopes"`
 }
 
-func (s *Server) listEntry(t *viewed) (json.RawMessage, error) {
+func (s *Server) listEntry(t *view.Tool) (json.RawMessage, error) {
 	var entry struct {
 		advertise.Listed
 		security
 		Meta *security `json:"_meta,omitempty"`
 	}
 	var err error
-	if entry.Listed, err = advertise.Tool(t.Tool, t.defs); err != nil {
+	if entry.Listed, err = advertise.Tool(t.Tool, t.Defs); err != nil {
 		return nil, err
 	}
 	if s.config.Challenge != nil {

@@ -9,14 +9,15 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/joinery-mcp/joinery/internal/text/clip"
+	"github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
 // strict holds a hand-written handler to its contract.
-func (c *Caller) strict(t *viewed, h rawHandler) rawHandler {
+func (c *Caller) strict(t *view.Tool, h rawHandler) rawHandler {
 	return func(ctx context.Context, args map[string]any) (any, error) {
-		output, err := t.output()
+		output, err := t.OutputChecker()
 		if err != nil {
 			return nil, err
 		}
@@ -39,17 +40,17 @@ func (c *Caller) strict(t *viewed, h rawHandler) rawHandler {
 }
 
 // builtIn returns the handler of the tool's binding.
-func (c *Caller) builtIn(t *viewed) rawHandler {
+func (c *Caller) builtIn(t *view.Tool) rawHandler {
 	return func(ctx context.Context, args map[string]any) (any, error) {
 		backend := c.server.config.Backends[t.Binding.Kind]
 		if backend == nil {
 			return nil, Errorf(Unsupported, "%s %s", t.Name, lacking(t.Binding.Kind))
 		}
-		output, err := t.output()
+		output, err := t.OutputChecker()
 		if err != nil {
 			return nil, err
 		}
-		value, err := backend(ctx, t.origin, sourceNames(args, t.Binding.Arguments))
+		value, err := backend(ctx, t.Whole, sourceNames(args, t.Binding.Arguments))
 		if err != nil {
 			return nil, err
 		}
@@ -91,7 +92,7 @@ func sourceNames(args map[string]any, renamed map[string]string) map[string]any 
 	return out
 }
 
-func (c *Caller) fit(output *checker, value map[string]any) map[string]any {
+func (c *Caller) fit(output *view.Checker, value map[string]any) map[string]any {
 	const named = 1000
 	leftOut, faults := output.Fit(value, output.Validator)
 	if len(leftOut) > 0 {
@@ -134,7 +135,7 @@ func (c *Caller) result(output any, large *splicer) (*mcp.CallToolResult, error)
 // shrink leaves out the largest members that the contract can spare, because a
 // write that happened must not be reported as a failure.
 func (c *Caller) shrink(output any) ([]byte, error) {
-	checker, err := c.view.tool(c.tool).output()
+	checker, err := c.viewed(c.tool).OutputChecker()
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -56,7 +57,7 @@ func (s *Server) addPrompt(sdk *mcp.Server, p prompt) {
 			Name: name, Description: arguments.Properties[name].Description, Required: slices.Contains(arguments.Required, name),
 		})
 	}
-	contract := &viewed{Tool: &spec.Tool{Name: p.Name}, input: lazyChecker(arguments, defs)}
+	contract := &view.Tool{Tool: &spec.Tool{Name: p.Name}, InputChecker: view.LazyChecker(arguments, defs)}
 	sdk.AddPrompt(listed, func(ctx context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 		args := map[string]any{}
 		for name, value := range req.Params.Arguments {

@@ -9,6 +9,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/advertise"
 	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/runtime/internal/finder"
+	"github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -26,7 +27,7 @@ func (e *endpoint) searchTool(name string) *spec.Tool {
 // search answers a search tool. Any caller may use them: each authorises the
 // tools that it finds, describes or calls.
 func (e *endpoint) search(ctx context.Context, c *Caller, tool *spec.Tool, args map[string]any) (any, error) {
-	if err := c.checkInput(c.view.tool(tool), args); err != nil {
+	if err := c.checkInput(c.viewed(tool), args); err != nil {
 		return nil, err
 	}
 	if tool.Name == spec.FindTools {
@@ -93,7 +94,7 @@ func describe(ctx context.Context, c *Caller, tool *spec.Tool, path string) (any
 	if err := c.mayUse(ctx, tool); err != nil {
 		return nil, err
 	}
-	t := c.view.tool(tool)
+	t := c.viewed(tool)
 	budget := min(c.Limits.ResultBytes/2, 32<<10)
 	result := struct {
 		Name        string           `json:"name"`
@@ -110,27 +111,27 @@ func describe(ctx context.Context, c *Caller, tool *spec.Tool, path string) (any
 	}
 	var err error
 	if path != "" {
-		result.Part, result.Cut, err = t.part(path, budget)
+		result.Part, result.Cut, err = part(t, path, budget)
 		return result, err
 	}
-	if result.Input, result.Cut, err = advertise.Within(t.Input, t.defs, budget); err != nil {
+	if result.Input, result.Cut, err = advertise.Within(t.Input, t.Defs, budget); err != nil {
 		return nil, err
 	}
 	var cut bool
-	result.Output, cut, err = advertise.Within(t.Output, t.defs, budget/4)
+	result.Output, cut, err = advertise.Within(t.Output, t.Defs, budget/4)
 	result.Cut = result.Cut || cut
 	return result, err
 }
 
-func (t *viewed) part(path string, budget int) (json.RawMessage, bool, error) {
+func part(t *view.Tool, path string, budget int) (json.RawMessage, bool, error) {
 	steps := strings.Split(path, ".")
-	if side := map[string]func() (*checker, error){"input": t.input, "output": t.output}[steps[0]]; side != nil {
+	if side := map[string]func() (*view.Checker, error){"input": t.InputChecker, "output": t.OutputChecker}[steps[0]]; side != nil {
 		compiled, err := side()
 		if err != nil {
 			return nil, false, err
 		}
 		if part := compiled.At(steps[1:]); part != nil {
-			return advertise.Within(part, t.defs, budget)
+			return advertise.Within(part, t.Defs, budget)
 		}
 	}
 	return nil, false, Errorf(InvalidArguments, "the tool has no such part").At("path", `must be "input" or "output", then property names, joined by dots`)

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
+	"github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -32,7 +33,7 @@ type Server struct {
 	live      atomic.Pointer[LiveTools]
 	resources map[string]*spec.Resource
 	roles     map[string]bool
-	views     memo[string, *view]
+	views     view.Views
 
 	rates    rates
 	sessions sessions
@@ -60,6 +61,7 @@ func New(config *Config) (*Server, error) {
 		known: map[string]bool{}, added: map[string]*spec.Tool{}, resources: map[string]*spec.Resource{}, roles: map[string]bool{},
 	}
 	s.draining, s.drain = context.WithCancel(context.Background())
+	s.views = view.Views{Policy: config.Policy, Defs: config.Contracts.Def, Resources: s.resources, Roles: s.roles, List: s.listEntry}
 	for _, r := range resources {
 		s.resources[r.Name] = r
 	}
@@ -142,7 +144,7 @@ func (s *Server) Describe(ctx context.Context, id Identity, name string) (json.R
 	if err := CallerFrom(ctx).mayUse(ctx, tool); err != nil {
 		return nil, err
 	}
-	return CallerFrom(ctx).view.tool(tool).listed()
+	return CallerFrom(ctx).viewed(tool).Listed()
 }
 
 // Run serves the main endpoint to one client, as id, until either side ends:

@@ -1,4 +1,4 @@
-package runtime
+package view
 
 import (
 	"cmp"
@@ -11,14 +11,14 @@ import (
 // narrow drops, from each schema that speaks of an itemtype's fields, those
 // that the view's roles may not read or write. Renamed gives the field behind
 // each of s's own properties that was renamed for hosts.
-func (v *view) narrow(s *schema.Schema, renamed map[string]string) *schema.Schema {
+func (v *View) narrow(s *schema.Schema, renamed map[string]string) *schema.Schema {
 	switch {
 	case s == nil:
 		return nil
 	case !marked(s):
 		return s.Map(func(_ schema.Step, child *schema.Schema) *schema.Schema { return v.narrow(child, nil) })
 	}
-	access := v.access(cmp.Or(s.Writes, s.Reads))
+	access := v.Access(cmp.Or(s.Writes, s.Reads))
 	withheld := access.Hidden
 	if s.Writes != "" {
 		withheld = access.Locked
@@ -43,7 +43,7 @@ func (v *view) narrow(s *schema.Schema, renamed map[string]string) *schema.Schem
 func marked(s *schema.Schema) bool { return s.Reads != "" || s.Writes != "" }
 
 type narrower struct {
-	view     *view
+	view     *View
 	withheld func(path string) bool
 	open     []string
 	dropped  int
@@ -80,7 +80,7 @@ func (n *narrower) fields(s *schema.Schema, prefix string) *schema.Schema {
 
 // inline replaces a reference to a shared definition that loses fields here.
 func (n *narrower) inline(s *schema.Schema, prefix string) {
-	def := n.view.server.config.Contracts.Def(s.Ref)
+	def := n.view.all.Defs(s.Ref)
 	if def == nil || marked(def) {
 		return
 	}
