@@ -10,6 +10,10 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -26,6 +30,22 @@ func AddTool[In, Out any](tool spec.Tool, h Handler[In, Out]) Option {
 	return func(c *Config) {
 		c.add(tool, reflect.TypeFor[In](), reflect.TypeFor[Out]())
 		Handle(Tool[In, Out]{tool.Name}, h)(c)
+	}
+}
+
+// AddPrompt serves a prompt that Go renders, in place of any of that name in
+// the contracts. Unless p has Arguments, they are inferred as [AddTool] does.
+func AddPrompt[Args any](p spec.Prompt, render func(context.Context, Args) ([]*mcp.PromptMessage, error)) Option {
+	return func(c *Config) {
+		p := p
+		p.Arguments = c.objectSchema(p.Name, p.Arguments, reflect.TypeFor[Args]())
+		c.prompts = append(c.prompts, prompt{p, func(ctx context.Context, raw map[string]any) ([]*mcp.PromptMessage, error) {
+			var args Args
+			if err := decodeArguments(raw, &args); err != nil {
+				return nil, err
+			}
+			return render(ctx, args)
+		}})
 	}
 }
 

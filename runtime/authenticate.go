@@ -2,11 +2,46 @@ package runtime
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
 	"sync"
 	"time"
 )
+
+// ErrUnauthenticated is how an [Authenticator] or a [Directory] refuses a caller,
+// who gets 401. Any other error is logged and gives 503.
+var ErrUnauthenticated = errors.New("the credential is missing, wrong, expired or revoked")
+
+// An Authenticator turns a request into an identity, or refuses it with
+// [ErrUnauthenticated]. Set one as [Config.Authenticate].
+type Authenticator func(*http.Request) (Identity, error)
+
+// Or tries next for requests that a refuses. A nil a refuses all.
+func (a Authenticator) Or(next Authenticator) Authenticator {
+	if a == nil {
+		return next
+	}
+	return func(r *http.Request) (Identity, error) {
+		id, err := a(r)
+		if errors.Is(err, ErrUnauthenticated) {
+			return next(r)
+		}
+		return id, err
+	}
+}
+
+// BearerToken returns the request's bearer token, or "".
+func BearerToken(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
 
 // Anonymous gives every caller on this machine the roles and tenant of id, and
 // no user. It refuses what came over the network or through a proxy.
@@ -57,4 +92,11 @@ func (a Authenticator) Cached(size int, ttl time.Duration, headers ...string) Au
 		}
 		return id, nil
 	}
+}
+
+// IsLoopback reports whether a host, with or without a port, is this machine.
+func IsLoopback(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	ip, err := netip.ParseAddr(name)
+	return strings.EqualFold(name, "localhost") || err == nil && ip.IsLoopback()
 }

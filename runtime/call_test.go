@@ -8,7 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -150,7 +153,7 @@ func backed(t *testing.T, binding spec.Binding, input, output string) *runtime.C
 	contract := tool("fetch", spec.Write, input, output)
 	contract.Binding = binding
 	config := servertest.Config(t, &spec.Server{Name: "test", Tools: []*spec.Tool{contract}})
-	config.Backends[spec.BindUpstream] = func(_ context.Context, _ *spec.Tool, args object) (any, error) { return args, nil }
+	wiring.Of(config).Backends[spec.BindUpstream] = func(_ context.Context, _ *spec.Tool, args object) (any, error) { return args, nil }
 	return config
 }
 
@@ -169,13 +172,6 @@ func TestABuiltInHandlerGetsTheSourcesNames(t *testing.T) {
 	result := servertest.New(t, backed(t, binding, open, open)).User("ann", "editor").Call("fetch", `{"start_lt": 1}`)
 
 	equal(t, result.Texts[0], `{"result":{"Start<":1}}`)
-}
-
-func TestAToolWithoutItsBackendSaysWhy(t *testing.T) {
-	result := servertest.New(t, backed(t, spec.Binding{Kind: spec.BindForward}, open, open)).User("ann", "editor").Call("fetch", `{}`)
-
-	equal(t, result.Code(), runtime.Unsupported)
-	contains(t, result.Err.Message, "--joe")
 }
 
 func TestWrapAndCallUseABuiltInHandlerTyped(t *testing.T) {
@@ -282,6 +278,11 @@ func TestAConfigThatCannotWorkIsRefused(t *testing.T) {
 		"is not an object":      runtime.AddTool(spec.Tool{Name: "n"}, func(context.Context, int) (object, error) { return object{}, nil }),
 		"above zero":            func(c *runtime.Config) { c.Limits.CallTime = 0 },
 		"public URL":            func(c *runtime.Config) { c.PublicURL = "example.com" },
+		"adds lookup to the SDK's server, whose own tools are never served; use runtime.AddTool": func(c *runtime.Config) {
+			c.Extend = append(c.Extend, func(s *mcp.Server) {
+				s.AddTool(&mcp.Tool{Name: "lookup", InputSchema: object{"type": "object"}}, nil)
+			})
+		},
 		"policy.yaml:2:21: no tool matches \"sav\"; did you mean \"save\"?": func(c *runtime.Config) {
 			c.Policy = parsePolicy(t, "version: 1\nroles: {a: {tools: [sav]}}")
 		},

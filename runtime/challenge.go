@@ -16,7 +16,7 @@ func (e *endpoint) signIn(r *http.Request) string {
 	if BearerToken(r) != "" {
 		problem = "invalid_token"
 	}
-	switch challenge := e.server.config.Challenge; {
+	switch challenge := e.wiring.Challenge; {
 	case challenge != nil:
 		return challenge.Header(r, e.Path, problem, nil)
 	case problem != "":
@@ -31,24 +31,24 @@ func (e *endpoint) stepUp(r *http.Request, id Identity, needed spec.Effect) stri
 	if r == nil {
 		r = &http.Request{Header: http.Header{}}
 	}
-	return e.server.config.Challenge.Header(r, e.Path, "insufficient_scope", append(slices.Clone(id.Scopes), needed))
+	return e.wiring.Challenge.Header(r, e.Path, "insufficient_scope", append(slices.Clone(id.Scopes), needed))
 }
 
 // challengeResult adds the challenge to a refusal from the call path, such as
 // that of a delete inside a plan. A reply that has not begun also becomes a 403.
-func (e *endpoint) challengeResult(result *mcp.CallToolResult, from *origin, id Identity, needed spec.Effect) {
+func (e *endpoint) challengeResult(result *mcp.CallToolResult, from *delivery, id Identity, needed spec.Effect) {
 	challenge := e.stepUp(from.http, id, needed)
 	result.Meta["mcp/www_authenticate"] = []string{challenge}
-	if inResult := e.server.config.Challenge.InResult; from.splicer != nil && (inResult == nil || !inResult(from.http, id)) {
-		from.splicer.challenge.Store(&challenge)
+	if from.reply != nil && !e.wiring.Challenge.InResult(from.http) {
+		from.reply.Forbid(challenge)
 	}
 }
 
 // admitScope answers 403, and returns false, for a call that more scope would
 // allow. It only words the refusal: the call path is what enforces scopes.
 func (e *endpoint) admitScope(w http.ResponseWriter, r *http.Request, id Identity, body []byte) bool {
-	challenge := e.server.config.Challenge
-	if challenge == nil || id.HasScope(spec.Destructive) || challenge.InResult != nil && challenge.InResult(r, id) {
+	challenge := e.wiring.Challenge
+	if challenge == nil || id.HasScope(spec.Destructive) || challenge.InResult(r) {
 		return true
 	}
 	var message struct {
@@ -66,13 +66,12 @@ func (e *endpoint) admitScope(w http.ResponseWriter, r *http.Request, id Identit
 	if message.Method != "tools/call" {
 		return true
 	}
-	ctx := e.server.As(r.Context(), id)
-	c := CallerFrom(ctx)
+	ctx, c := e.begin(r.Context(), id)
 	tool, _ := e.contractOf(ctx, name) // the call path reports an error
 	if tool == nil || id.HasScope(tool.Effect) || c.mayUse(ctx, tool) != nil {
 		return true
 	}
-	c.toolName = name
+	c.caller.toolName = name
 	c.audit(ctx, Forbidden)
 	w.Header().Set("WWW-Authenticate", e.stepUp(r, id, tool.Effect))
 	refuse(w, http.StatusForbidden, refusedCode, "insufficient_scope: this connection lacks the scope "+string(tool.Effect))

@@ -28,8 +28,12 @@ const (
 	Internal         Code = "internal"
 )
 
+// OK is the outcome, in an [AuditEntry], of a call that succeeded.
+const OK Code = "ok"
+
 // An Error is a failure that the caller may read. Any other error that a
-// handler returns is logged, and reaches the caller only as Internal.
+// handler returns is logged, and reaches the caller only as [Internal].
+// Make one with [Errorf].
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
@@ -53,7 +57,8 @@ type Diagnostic struct {
 	Message string `json:"message"`
 }
 
-// Errorf returns an Error, retryable if its code usually is.
+// Errorf returns an [Error], retryable if its code usually is. Name the fields at
+// fault with [Error.At].
 func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{
 		Code:      code,

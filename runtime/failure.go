@@ -5,33 +5,34 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
-	goruntime "runtime"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"net/http"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-// ErrorKey is the key, in a failed result's _meta, of its Error.
+// ErrorKey is the key, in a failed result's _meta, of its [Error].
 const ErrorKey = "joinery/error"
 
 var errCallTime = errors.New("the call time limit has passed")
 
 // failure decides what the caller learns of err. Interrupted says that a write
 // may have been under way.
-func (s *Server) failure(ctx context.Context, err error, interrupted bool) *Error {
+func (c *core) failure(ctx context.Context, err error, interrupted bool) *Error {
 	failure, ours := errors.AsType[*Error](err)
 	ended := ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errCallTime))
 	switch late := errors.Is(context.Cause(ctx), errCallTime); {
 	case ours && failure != nil && (failure.Code != Cancelled || !late):
 		if failure.Cause != nil {
-			s.logError(ctx, failure.Cause)
+			c.logError(ctx, failure.Cause)
 		}
 		return failure
 	case late && (ended || ours):
-		failure = Errorf(ResourceLimit, "the call passed the call time limit of %s; ask for less at once", s.config.Limits.CallTime)
+		failure = Errorf(ResourceLimit, "the call passed the call time limit of %s; ask for less at once", c.config.Limits.CallTime)
 		if interrupted {
 			failure.Message += ", and read before you write again"
 		}
@@ -41,16 +42,8 @@ func (s *Server) failure(ctx context.Context, err error, interrupted bool) *Erro
 	case errors.Is(err, ErrUnauthenticated):
 		return Errorf(Forbidden, "%v", ErrUnauthenticated)
 	}
-	s.logError(ctx, err)
+	c.logError(ctx, err)
 	return Errorf(Internal, "the server met an error, which is in its log")
-}
-
-func (s *Server) logError(ctx context.Context, err error) {
-	tool := ""
-	if c := CallerFrom(ctx); c != nil {
-		tool = c.toolName
-	}
-	s.config.Logger.ErrorContext(ctx, "a request failed", "request", accessFrom(ctx).id, "tool", tool, "error", redact(fmt.Sprint(err)))
 }
 
 func (e *Error) envelope() json.RawMessage {
@@ -77,36 +70,36 @@ func (e *Error) result() *mcp.CallToolResult {
 	return &mcp.CallToolResult{IsError: true, Content: content, Meta: mcp.Meta{ErrorKey: envelope}}
 }
 
-// recoverInto, deferred, turns a panic into an error that names the function and
-// line, and no file. The SDK runs handlers where net/http's recovery cannot reach.
-func recoverInto(err *error) {
-	value := recover()
-	if value == nil {
-		return
+// refusedCode is outside the range that JSON-RPC and MCP reserve.
+const refusedCode = -31000
+
+// protocolError words a failure outside a tool's result, hiding what is not
+// meant for the caller.
+func (c *core) protocolError(ctx context.Context, err error) error {
+	if _, ours := errors.AsType[*Error](err); !ours {
+		if _, ok := errors.AsType[*jsonrpc.Error](err); ok {
+			return err
+		}
 	}
-	callers := make([]uintptr, 16)
-	frames := goruntime.CallersFrames(callers[:goruntime.Callers(2, callers)])
-	frame, more := frames.Next()
-	for more && strings.HasPrefix(frame.Function, "runtime.") {
-		frame, more = frames.Next()
+	failure := c.failure(ctx, err, false)
+	code := int64(refusedCode)
+	switch failure.Code {
+	case InvalidArguments, NotFound:
+		code = jsonrpc.CodeInvalidParams
+	case Internal:
+		code = jsonrpc.CodeInternalError
 	}
-	*err = fmt.Errorf("panic in %s, line %d: %v", frame.Function, frame.Line, value)
+	return &jsonrpc.Error{Code: code, Message: failure.Error(), Data: failure.envelope()}
 }
 
-var sensitive = []struct {
-	pattern     *regexp.Regexp
-	replacement string
-}{
-	{regexp.MustCompile(`://[^/\s]*@`), "://…@"},
-	{regexp.MustCompile(`(?i)\b(bearer|basic) +[\w.~+/=-]{8,}`), "$1 …"},
-	{regexp.MustCompile(`(?i)((?:password|passwd|secret|token|key)"?\s*(?:=|":)\s*"?)[^\s"&,;]+`), "$1…"},
-	{regexp.MustCompile(`(^|[\s"'(=])(?:/|[A-Za-z]:\\)(?:[^\s"':/\\]+[/\\])+`), "$1…/"},
+func invalidParams(format string, args ...any) error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf(format, args...)}
 }
 
-// redact takes credentials and the folders of paths out of text for the log.
-func redact(text string) string {
-	for _, s := range sensitive {
-		text = s.pattern.ReplaceAllString(text, s.replacement)
-	}
-	return text
+// refuse answers an HTTP request that never reaches the SDK.
+func refuse(w http.ResponseWriter, status int, code int64, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	// A client that has gone needs no answer.
+	_ = json.NewEncoder(w).Encode(map[string]any{"jsonrpc": "2.0", "id": nil, "error": jsonrpc.Error{Code: code, Message: message}})
 }

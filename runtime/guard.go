@@ -6,13 +6,9 @@ import (
 	"strings"
 )
 
-// A Guard lets a call through by returning nil.
+// A Guard lets a call through by returning nil. Put it on one tool with [GuardTool], or
+// on all with [GuardAll]; [Require] makes one from a function.
 type Guard func(ctx context.Context, id Identity) error
-
-// GuardAll adds checks to every tool.
-func GuardAll(guards ...Guard) Option {
-	return func(c *Config) { c.guards = append(c.guards, guards...) }
-}
 
 // Require refuses, with the message, each caller for whom ok is false.
 func Require(message string, ok func(context.Context, Identity) bool) Guard {

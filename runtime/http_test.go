@@ -63,7 +63,6 @@ func TestRequestsThatAreRefusedAtTheDoor(t *testing.T) {
 		"foreign host":   {list, []string{"Host", "other.example"}, 403, "--public-url"},
 		"batch":          {" [" + list + "]", nil, 400, "batches"},
 		"broken JSON":    {`{"jsonrpc"`, nil, 400, `"code":-32700`},
-		"tool as method": {`{"jsonrpc":"2.0","id":1,"method":"echo"}`, nil, 400, "tools/call"},
 		"empty body":     {"", nil, 400, `"code":-32700`},
 		"large body":     {call("echo", `{"a":"`+strings.Repeat("x", 10_000)+`"}`), nil, 413, "body size limit of 10000"},
 		"deep body":      {call("echo", strings.Repeat("[", 4000)+strings.Repeat("]", 4000)), nil, 400, "nesting limit of 64"},
@@ -84,11 +83,16 @@ func TestThePublicHostAndListedOriginsAreAccepted(t *testing.T) {
 	_, url := listen(t, config)
 
 	proxied := send(t, http.MethodPost, url, list, "Host", "mcp.example.com", "Origin", "https://mcp.example.com")
-	preflight := send(t, http.MethodOptions, url, "", "Authorization", "", "Origin", "https://app.example.com")
+	preflight := send(t, http.MethodOptions, url, "", "Authorization", "", "Origin", "https://app.example.com",
+		"Access-Control-Request-Method", "POST", "Access-Control-Request-Headers", "authorization,content-type")
+	listed := send(t, http.MethodPost, url, list, "Origin", "https://app.example.com")
 
 	equal(t, proxied.status, http.StatusOK)
 	equal(t, preflight.status, http.StatusNoContent)
 	equal(t, preflight.header.Get("Access-Control-Allow-Origin"), "https://app.example.com")
+	equal(t, preflight.header.Get("Access-Control-Allow-Headers"), "authorization,content-type")
+	equal(t, listed.header.Get("Access-Control-Allow-Origin"), "https://app.example.com")
+	contains(t, listed.header.Get("Access-Control-Expose-Headers"), "Mcp-Session-Id")
 	equal(t, send(t, http.MethodPost, url, list, "Host", "other.example").status, http.StatusForbidden)
 }
 

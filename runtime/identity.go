@@ -2,15 +2,12 @@ package runtime
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-// An Identity is who calls.
+// An Identity is who calls. An [Authenticator] makes it, and a handler finds it in its [Caller].
 type Identity struct {
 	// User is empty for an anonymous caller, who passes no "is signed in" check.
 	User   string   `json:"user,omitempty"`
@@ -23,7 +20,8 @@ type Identity struct {
 	// Scopes, unless nil, narrows what the roles allow to tools of these effects.
 	// A scope includes the milder ones.
 	Scopes []spec.Effect `json:"scopes,omitzero"`
-	// Attributes holds whatever else the authenticator or directory knows.
+	// Attributes holds whatever else the authenticator or directory knows, for your
+	// guards and handlers. It grants and limits nothing by itself.
 	Attributes map[string][]string `json:"attributes,omitempty"`
 	// Credential is the person's own upstream credential, encrypted.
 	Credential []byte `json:"credential,omitempty"`
@@ -47,37 +45,7 @@ func (id Identity) HasScope(effect spec.Effect) bool {
 	})
 }
 
-// ErrUnauthenticated is how an Authenticator or a Directory refuses a caller,
-// who gets 401. Any other error is logged and gives 503.
-var ErrUnauthenticated = errors.New("the credential is missing, wrong, expired or revoked")
-
-// An Authenticator turns a request into an identity.
-type Authenticator func(*http.Request) (Identity, error)
-
-// Or tries next for requests that a refuses. A nil a refuses all.
-func (a Authenticator) Or(next Authenticator) Authenticator {
-	if a == nil {
-		return next
-	}
-	return func(r *http.Request) (Identity, error) {
-		id, err := a(r)
-		if errors.Is(err, ErrUnauthenticated) {
-			return next(r)
-		}
-		return id, err
-	}
-}
-
-// BearerToken returns the request's bearer token, or "".
-func BearerToken(r *http.Request) string {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(token)
-}
-
-// A Directory is where people's accounts live, such as a JOE instance.
+// A Directory is where people's accounts live. Set one as [Config.Directory].
 type Directory interface {
 	// Secret names what a person signs in with, such as "password".
 	Secret(ctx context.Context) string

@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -13,40 +12,19 @@ import (
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
-type prompt struct {
-	spec.Prompt
-	render func(ctx context.Context, args map[string]any) ([]*mcp.PromptMessage, error)
-}
-
-// AddPrompt serves a prompt that Go renders, in place of any of that name in
-// the contracts. Unless p has Arguments, they are inferred as AddTool does.
-func AddPrompt[Args any](p spec.Prompt, render func(context.Context, Args) ([]*mcp.PromptMessage, error)) Option {
-	return func(c *Config) {
-		p := p
-		p.Arguments = c.objectSchema(p.Name, p.Arguments, reflect.TypeFor[Args]())
-		c.prompts = append(c.prompts, prompt{p, func(ctx context.Context, raw map[string]any) ([]*mcp.PromptMessage, error) {
-			var args Args
-			if err := decodeArguments(raw, &args); err != nil {
-				return nil, err
-			}
-			return render(ctx, args)
-		}})
-	}
-}
-
-func (s *Server) addPrompts(sdk *mcp.Server) {
-	for _, p := range s.contract.Prompts {
-		s.addPrompt(sdk, prompt{p, func(_ context.Context, args map[string]any) ([]*mcp.PromptMessage, error) {
+func (e *endpoint) addPrompts() {
+	for _, p := range e.contract.Prompts {
+		e.addPrompt(prompt{p, func(_ context.Context, args map[string]any) ([]*mcp.PromptMessage, error) {
 			return []*mcp.PromptMessage{{Role: "user", Content: &mcp.TextContent{Text: fill(p, args)}}}, nil
 		}})
 	}
-	for _, p := range s.config.prompts {
-		s.addPrompt(sdk, p)
+	for _, p := range e.config.prompts {
+		e.addPrompt(p)
 	}
 }
 
-func (s *Server) addPrompt(sdk *mcp.Server, p prompt) {
-	defs := s.config.Contracts.Def
+func (e *endpoint) addPrompt(p prompt) {
+	defs := e.config.Contracts.Def
 	arguments := p.Arguments.Resolve(defs)
 	if arguments == nil {
 		arguments = &schema.Schema{Type: schema.Object, AdditionalProperties: schema.False()}
@@ -58,14 +36,14 @@ func (s *Server) addPrompt(sdk *mcp.Server, p prompt) {
 		})
 	}
 	contract := &view.Tool{Tool: &spec.Tool{Name: p.Name}, InputChecker: view.LazyChecker(arguments, defs)}
-	sdk.AddPrompt(listed, func(ctx context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+	e.sdk.AddPrompt(listed, func(ctx context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 		args := map[string]any{}
 		for name, value := range req.Params.Arguments {
 			if value != "" || slices.Contains(arguments.Required, name) { // forms send "" for a field left blank
 				args[name] = value
 			}
 		}
-		if err := CallerFrom(ctx).checkInput(contract, args); err != nil {
+		if _, err := callFrom(ctx).checkInput(contract, args); err != nil {
 			return nil, err
 		}
 		messages, err := p.render(ctx, args)

@@ -3,7 +3,6 @@ package runtime
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/advertise"
@@ -14,20 +13,10 @@ import (
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-var searchTools = spec.SearchTools()
-
-// searchTool returns the search tool of that name, if the endpoint lists them.
-func (e *endpoint) searchTool(name string) *spec.Tool {
-	if i := slices.IndexFunc(searchTools, func(t *spec.Tool) bool { return t.Name == name }); i >= 0 && e.Listing == spec.ListSearch {
-		return searchTools[i]
-	}
-	return nil
-}
-
 // search answers a search tool. Any caller may use them: each authorises the
 // tools that it finds, describes or calls.
-func (e *endpoint) search(ctx context.Context, c *Caller, tool *spec.Tool, args map[string]any) (any, error) {
-	if err := c.checkInput(c.viewed(tool), args); err != nil {
+func (e *endpoint) search(ctx context.Context, c *call, tool *spec.Tool, args map[string]any) (any, error) {
+	if _, err := c.checkInput(c.narrowed(tool), args); err != nil {
 		return nil, err
 	}
 	if tool.Name == spec.FindTools {
@@ -46,23 +35,17 @@ func (e *endpoint) search(ctx context.Context, c *Caller, tool *spec.Tool, args 
 		path, _ := args["path"].(string)
 		return describe(ctx, c, inner, path)
 	case tool.Name == spec.CallReadTool && inner.Effect != spec.Read:
-		c.toolName = inner.Name
+		c.caller.toolName = inner.Name
 		return nil, Errorf(Forbidden, "%s writes; call it through %s", inner.Name, spec.CallWriteTool)
 	}
 	arguments, ok := args["arguments"].(map[string]any)
 	if !ok {
 		arguments = map[string]any{}
 	}
-	return c.authorised(ctx, inner, arguments)
+	return c.run(ctx, inner, arguments)
 }
 
-// toolIndex is the index for one state of the live tools.
-type toolIndex struct {
-	*finder.Index
-	live *LiveTools
-}
-
-func (e *endpoint) findTools(ctx context.Context, c *Caller, args map[string]any) (any, error) {
+func (e *endpoint) findTools(ctx context.Context, c *call, args map[string]any) (any, error) {
 	const summaryLength = 300
 	request := struct {
 		Query string `json:"query"`
@@ -71,9 +54,9 @@ func (e *endpoint) findTools(ctx context.Context, c *Caller, args map[string]any
 	if err := jsonvalue.Into(args, &request); err != nil {
 		return nil, err
 	}
-	e.server.liveTools(ctx)
+	e.tools.discover(ctx)
 	index := e.index.Load()
-	if live := e.server.live.Load(); index == nil || index.live != live {
+	if live := e.tools.live.Load(); index == nil || index.live != live {
 		tools, err := e.all(ctx)
 		if err != nil {
 			return nil, err
@@ -90,12 +73,12 @@ func (e *endpoint) findTools(ctx context.Context, c *Caller, args map[string]any
 
 // describe keeps each schema small enough for a model's context, and the whole
 // within the result limit.
-func describe(ctx context.Context, c *Caller, tool *spec.Tool, path string) (any, error) {
+func describe(ctx context.Context, c *call, tool *spec.Tool, path string) (any, error) {
 	if err := c.mayUse(ctx, tool); err != nil {
 		return nil, err
 	}
-	t := c.viewed(tool)
-	budget := min(c.Limits.ResultBytes/2, 32<<10)
+	t := c.narrowed(tool)
+	budget := min(c.config.Limits.ResultBytes/2, 32<<10)
 	result := struct {
 		Name        string           `json:"name"`
 		Description string           `json:"description"`
@@ -111,7 +94,7 @@ func describe(ctx context.Context, c *Caller, tool *spec.Tool, path string) (any
 	}
 	var err error
 	if path != "" {
-		result.Part, result.Cut, err = part(t, path, budget)
+		result.Part, result.Cut, err = describePart(t, path, budget)
 		return result, err
 	}
 	if result.Input, result.Cut, err = advertise.Within(t.Input, t.Defs, budget); err != nil {
@@ -123,7 +106,7 @@ func describe(ctx context.Context, c *Caller, tool *spec.Tool, path string) (any
 	return result, err
 }
 
-func part(t *view.Tool, path string, budget int) (json.RawMessage, bool, error) {
+func describePart(t *view.Tool, path string, budget int) (json.RawMessage, bool, error) {
 	steps := strings.Split(path, ".")
 	if side := map[string]func() (*view.Checker, error){"input": t.InputChecker, "output": t.OutputChecker}[steps[0]]; side != nil {
 		compiled, err := side()

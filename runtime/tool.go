@@ -2,16 +2,17 @@ package runtime
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-// A Handler answers one tool.
+// A Handler answers one tool. Its input has passed the tool's contract, and so must
+// its output. Return an [*Error] for the caller to read; any other error is logged.
 type Handler[In, Out any] func(context.Context, In) (Out, error)
 
-// A Tool is the typed name of one contract. Generated code declares one per tool.
+// A Tool is the typed name of one contract, for [Handle], [Wrap], [GuardTool] and [Call].
+// Generated code declares one for each tool.
+//
 // It has no methods because Go would compile each for every tool, which for a
 // thousand tools takes half a minute and gigabytes.
 type Tool[In, Out any] struct{ Name string }
@@ -26,7 +27,7 @@ func Wrap[In, Out any](t Tool[In, Out], w func(ctx context.Context, in In, next 
 	return wrap(t.Name, func(next rawHandler) rawHandler {
 		return untyped(func(ctx context.Context, in In) (Out, error) {
 			return w(ctx, in, func(ctx context.Context, in In) (out Out, err error) {
-				err = callInner(ctx, t.Name, next, in, &out)
+				err = callNested(ctx, t.Name, next, in, &out)
 				return out, err
 			})
 		})
@@ -38,22 +39,17 @@ func GuardTool[In, Out any](t Tool[In, Out], guards ...Guard) Option {
 	return customize(t.Name, func(c *customized) { c.guards = append(c.guards, guards...) })
 }
 
+// GuardAll adds checks to every tool. They run before a tool's own.
+func GuardAll(guards ...Guard) Option {
+	return func(c *Config) { c.guards = append(c.guards, guards...) }
+}
+
 // Call runs the tool from inside another handler, as the same caller. The outer
 // tool's permission stands in for this one's; validation, guards and the
 // caller's rules on records still apply.
 func Call[In, Out any](ctx context.Context, t Tool[In, Out], in In) (out Out, err error) {
-	err = callInner(ctx, t.Name, nil, in, &out)
+	err = callNested(ctx, t.Name, nil, in, &out)
 	return out, err
-}
-
-// rawHandler is a handler on open JSON. The arguments are valid.
-type rawHandler func(ctx context.Context, args map[string]any) (any, error)
-
-// customized is what options have done to one tool.
-type customized struct {
-	handler rawHandler
-	wraps   []func(rawHandler) rawHandler
-	guards  []Guard
 }
 
 func customize(name string, change func(*customized)) Option {
@@ -82,14 +78,4 @@ func untyped[In, Out any](h Handler[In, Out]) rawHandler {
 		}
 		return jsonvalue.From(out)
 	}
-}
-
-// decodeArguments can fail on valid arguments only where a contract admits an
-// integer that its Go type cannot hold.
-func decodeArguments(args map[string]any, in any) error {
-	err := jsonvalue.Into(args, in)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return Errorf(InvalidArguments, "an argument is out of range").At(mismatch.Field, "does not fit in %s", mismatch.Type.Kind())
-	}
-	return err
 }

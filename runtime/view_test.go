@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -206,15 +207,15 @@ func TestSearchListingAuthorisesTheInnerTool(t *testing.T) {
 }
 
 func TestALiveToolNeedsThePolicyToNameIt(t *testing.T) {
-	var live atomic.Pointer[runtime.LiveTools]
+	var live atomic.Pointer[wiring.LiveTools]
 	publish := func(input string) {
 		report := tool("monthlyReport", spec.Read, input, open)
 		report.Binding.Kind = spec.BindForward
-		live.Store(&runtime.LiveTools{Tools: []*spec.Tool{report}})
+		live.Store(&wiring.LiveTools{Tools: []*spec.Tool{report}})
 	}
 	config := threeTools(t)
-	config.Discover = func(context.Context) (*runtime.LiveTools, error) { return live.Load(), nil }
-	config.Backends[spec.BindForward] = func(_ context.Context, _ *spec.Tool, args object) (any, error) { return args, nil }
+	wiring.Of(config).Discover = func(context.Context) (*wiring.LiveTools, error) { return live.Load(), nil }
+	wiring.Of(config).Backends[spec.BindForward] = func(_ context.Context, _ *spec.Tool, args object) (any, error) { return args, nil }
 	config.Policy = parsePolicy(t, "version: 1\nroles: {admin: {tools: ['*']}, analyst: {tools: [monthlyReport]}}")
 	server := servertest.New(t, config)
 

@@ -31,7 +31,11 @@ func (s *Server) ContractFiles() (map[string][]byte, error) {
 		files[path], errs = data, append(errs, err)
 	}
 	server := *s
+	server.Handlers = nil
 	for _, tool := range s.Tools {
+		if tool.Binding.Kind == BindHandler {
+			server.Handlers = append(server.Handlers, tool.Name)
+		}
 		add(contractPath(toolsDir, tool.Name), tool)
 		server.Roles = slices.Concat(server.Roles, slices.DeleteFunc(slices.Clone(tool.Roles), func(role string) bool {
 			return slices.Contains(Read.Roles(), role) || slices.Contains(server.Roles, role)

@@ -19,6 +19,8 @@ type Server struct {
 	Listing Listing `json:"listing"`
 	// Bindings lists the kinds of built-in handler that the tools need.
 	Bindings []BindingKind `json:"bindings,omitempty"`
+	// Handlers lists the tools that need a handler of the user's. ContractFiles sets it.
+	Handlers []string `json:"handlers,omitempty"`
 	// Roles lists the roles that tools name beside the default ones. ContractFiles sets it.
 	Roles []string `json:"roles,omitempty"`
 

@@ -20,6 +20,11 @@ type Tool struct {
 	Pos Pos `json:"-"`
 }
 
+// RevisionArgument is the argument in which a tool that writes takes the revision
+// that its caller read. In any contract that requires it, a call that lacks only
+// this one fails with revision_required.
+const RevisionArgument = "expected_revision"
+
 // Annotations are the hints that hosts show and act on.
 type Annotations struct {
 	ReadOnly    bool `json:"readOnlyHint"`

@@ -1,6 +1,11 @@
-// Package cli is the command line of every generated server. Optional parts add
-// their own flags and commands to it. It may import runtime, state and stores,
-// but no store.
+// Package cli is the command line of every generated server: serve, token, import,
+// export, audit and policy. A program's main gives [Main] the generated config and the
+// parts that it wants, in any order:
+//
+//	cli.Main(shop.New(handlers{}), sqlite.Part, records.Part, console.Part)
+//
+// A [Part] of your own can add flags, commands and pages. This package imports no store
+// and no part.
 package cli
 
 import (
@@ -8,13 +13,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net/http"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,65 +24,58 @@ import (
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/policy"
 )
 
-// A Part is something that a server's main opts in to.
+// A Part is something that a server's main opts in to. It runs before flags are parsed,
+// so it only adds flags and commands, and leaves its work to [App.OnSetup] or [App.On].
 type Part func(*App)
 
-// An App is one run of a server's command line.
+// A Task is a command for which the parts set up.
+type Task string
+
+// The tasks.
+const (
+	ServeHTTP     Task = "serve"
+	ServeStdio    Task = "serve --stdio"
+	CreateToken   Task = "token create"
+	ExplainPolicy Task = "policy explain"
+)
+
+// An App is one run of a server's command line, as a [Part] sees it.
 type App struct {
+	// Config is the server that "serve" will build. Change it in [App.OnSetup].
 	Config *runtime.Config
 	// Info is contracts/server.json.
-	Info                     *spec.Server
+	Info *spec.Server
+	// Root takes a part's own commands, and Serve and TokenCreate its flags.
 	Root, Serve, TokenCreate *cobra.Command
-	// Records and Catalog, if a part sets them, replace the store's records and
-	// the compiled itemtypes.
-	Records stores.Records
-	Catalog stores.Catalog
-	// TokenSecret returns what a person signs in to Config.Directory with, for
-	// "token create" and "serve --stdio".
-	TokenSecret func(context.Context) (string, error)
 
-	// Demo, Stdio, Listen and PolicyFile hold the flags of those names.
-	Demo, Stdio        bool
-	Listen, PolicyFile string
+	// Task says why the parts are setting up. Demo, NoAuth and Listen hold the flags of
+	// those names. All are set by the time that set-up runs, and are only to be read.
+	Task         Task
+	Demo, NoAuth bool
+	Listen       string
 
-	url          string
-	accessLogger *slog.Logger
-	ownsProcess  bool
-	drainDelay   time.Duration
-	location     string
-	drivers      map[string]Driver
-	db           stores.DB
-	setups       []func(context.Context) error
-	mounts       []func(context.Context, *runtime.Server, *http.ServeMux) error
-	closers      []func() error
+	url         string
+	policyFile  string
+	ownsProcess bool
+	drainDelay  time.Duration
+	location    string
+	drivers     map[string]Driver
+	db          stores.DB
+	included    map[string]bool
+	setup       setup
+	closers     []func() error
 }
 
-// Main runs the command line, and exits.
-func Main(config *runtime.Config, parts ...Part) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	app, err := New(config, parts...)
-	if err == nil {
-		app.ownsProcess = true
-		app.nameAfter(os.Args[0])
-		err = app.Run(ctx, os.Args[1:]...)
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-// New builds the command line.
+// New builds the command line, for a program or a test that calls [App.Run] itself.
+// Most programs call [Main].
 func New(config *runtime.Config, parts ...Part) (*App, error) {
 	info, err := config.Contracts.Server()
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Config: config, Info: info, drivers: map[string]Driver{}}
+	a := &App{Config: config, Info: info, drivers: map[string]Driver{}, included: map[string]bool{}}
 	a.Root = &cobra.Command{
 		Use:           info.Name,
 		Short:         "The " + info.Name + " MCP server",
@@ -98,10 +92,9 @@ func New(config *runtime.Config, parts ...Part) (*App, error) {
 		if err := errors.Join(refusePassword(a.location), readEnvironment(cmd.Flags())); err != nil {
 			return err
 		}
-		return a.setLoggers(cmd.ErrOrStderr(), *format, *level)
+		return a.setLogger(cmd.ErrOrStderr(), *format, *level)
 	}
 	a.Root.AddCommand(a.serveCommand(), a.tokenCommand(), a.importCommand(), a.exportCommand(), a.auditCommand(), a.policyCommand(), a.versionCommand())
-	underDev(a)
 	for _, part := range parts {
 		part(a)
 	}
@@ -119,37 +112,19 @@ func (a *App) Run(ctx context.Context, args ...string) error {
 	return err
 }
 
-// OnSetup adds work for before the server is built, such as changing Config. It
-// runs in the order of the parts, once flags are parsed.
-func (a *App) OnSetup(f func(context.Context) error) { a.setups = append(a.setups, f) }
-
-// OnServe adds pages to the HTTP server.
-func (a *App) OnServe(f func(context.Context, *runtime.Server, *http.ServeMux) error) {
-	a.mounts = append(a.mounts, f)
+// Once runs a part, unless one of that name has run. It is for a part that others include.
+func (a *App) Once(name string, part Part) {
+	if !a.included[name] {
+		a.included[name] = true
+		part(a)
+	}
 }
 
 // OnClose adds work for when the command has ended. The last added runs first.
 func (a *App) OnClose(f func() error) { a.closers = append(a.closers, f) }
 
-// Setup loads the policy file, and runs the parts' set-up, once.
-func (a *App) Setup(ctx context.Context) (err error) {
-	if a.PolicyFile != "" {
-		if a.Config.Policy, err = policy.Load(a.PolicyFile); err != nil {
-			return err
-		}
-	}
-	setups := a.setups
-	a.setups = nil
-	for _, setup := range setups {
-		if err := setup(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // URL is where clients reach the server, without a path: the public URL, or else
-// the address that it listens on. It is set before OnSetup's work runs.
+// the address that it listens on. It is set before set-up runs, and only for [ServeHTTP].
 func (a *App) URL() string { return a.url }
 
 // readEnvironment gives each flag that the command line left out its JOINERY_ twin.

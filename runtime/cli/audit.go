@@ -42,16 +42,17 @@ func (a *App) auditCommand() *cobra.Command {
 				return err
 			}
 			var entries []runtime.AuditEntry
-			for _, e := range (state.Audit{State: db.State()}).Newest(cmd.Context(), "", &err) {
+			for row, err := range (state.Audit{State: db.State()}).Newest(cmd.Context(), "") {
+				if err != nil {
+					return err
+				}
+				e := row.AuditEntry
 				if f.since > 0 && time.Since(e.Time) > time.Duration(f.since) || f.limit > 0 && len(entries) == f.limit {
 					break
 				}
 				if f.matches(e) {
 					entries = append(entries, e)
 				}
-			}
-			if err != nil {
-				return err
 			}
 			slices.Reverse(entries)
 			return printAudit(cmd.OutOrStdout(), entries, format)

@@ -5,8 +5,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	goruntime "runtime"
 	"time"
 
 	"github.com/joinery-mcp/joinery/runtime"
@@ -16,7 +14,7 @@ import (
 // when the server starts to drain.
 func (a *App) handler(ctx context.Context, server *runtime.Server, accessLog bool) (http.Handler, error) {
 	pages := http.NewServeMux()
-	for _, mount := range a.mounts {
+	for _, mount := range a.setup.mounts {
 		if err := mount(ctx, server, pages); err != nil {
 			return nil, err
 		}
@@ -31,7 +29,7 @@ func (a *App) handler(ctx context.Context, server *runtime.Server, accessLog boo
 		}
 	})
 	if accessLog {
-		served = runtime.LogAccess(a.accessLogger, served)
+		served = runtime.LogAccess(a.Config.Logger, served)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
@@ -53,7 +51,6 @@ func (a *App) storeAnswers(ctx context.Context) bool {
 
 // listenUntilDone serves until ctx ends, then lets the calls in flight finish.
 func (a *App) listenUntilDone(ctx context.Context, listener net.Listener, handler http.Handler, server *runtime.Server) error {
-	defer goruntime.KeepAlive(heapFloor())
 	web := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
@@ -75,15 +72,4 @@ func (a *App) listenUntilDone(ctx context.Context, listener net.Listener, handle
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.Config.Limits.CallTime+margin)
 	defer cancel()
 	return web.Shutdown(ctx)
-}
-
-// heapFloor makes the collector wait for 32 MiB of garbage: with a server's small
-// heap it would otherwise run all the time. The memory is never touched, so it is
-// not resident, and unlike a high GOGC it does not multiply a large heap. The
-// user's own collector settings win.
-func heapFloor() []byte {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return nil
-	}
-	return make([]byte, 32<<20)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/policy"
@@ -29,19 +30,20 @@ func (a *App) policyCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.explain(cmd.Context(), cmd.OutOrStdout(), roles) },
 	}
 	explain.Flags().StringSliceVar(&roles, "role", nil, "the `role`; repeat it for someone who holds several")
-	explain.Flags().StringVar(&a.PolicyFile, "policy", "", "a `file` that says what each role may do")
+	explain.Flags().StringVar(&a.policyFile, "policy", "", "a `file` that says what each role may do")
 	cmd := &cobra.Command{Use: "policy", Short: "Examine the policy"}
 	cmd.AddCommand(explain)
 	return cmd
 }
 
-// Itemtypes returns the itemtypes of the moment, sorted by name.
+// Itemtypes returns the itemtypes of the moment, from the [Source] or else the contracts,
+// sorted by name.
 func (a *App) Itemtypes(ctx context.Context) ([]*spec.Resource, error) {
 	compiled, err := a.Config.Contracts.Resources()
-	if err != nil || a.Catalog == nil {
+	if err != nil || a.Source().Catalog == nil {
 		return compiled, err
 	}
-	live, err := a.Catalog(ctx)
+	live, err := a.Source().Catalog(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +51,7 @@ func (a *App) Itemtypes(ctx context.Context) ([]*spec.Resource, error) {
 }
 
 func (a *App) explain(ctx context.Context, out io.Writer, roles []string) error {
-	if err := a.Setup(ctx); err != nil {
+	if err := a.Setup(ctx, ExplainPolicy); err != nil {
 		return err
 	}
 	known := a.Config.Policy.RoleNames()
@@ -58,6 +60,7 @@ func (a *App) explain(ctx context.Context, out io.Writer, roles []string) error 
 	}
 	config := *a.Config
 	config.Authenticate, config.Decide = runtime.Anonymous(runtime.Identity{}), nil // nothing listens
+	wiring.Of(&config).Incomplete = true
 	server, err := runtime.New(&config)
 	if err != nil {
 		return err
@@ -72,7 +75,7 @@ func (a *App) explain(ctx context.Context, out io.Writer, roles []string) error 
 	}
 
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s, under %s\n", strings.Join(roles, " and "), cmp.Or(a.PolicyFile, "the default policy"))
+	fmt.Fprintf(&b, "%s, under %s\n", strings.Join(roles, " and "), cmp.Or(a.policyFile, "the default policy"))
 	for _, role := range roles {
 		if !slices.Contains(known, role) {
 			fmt.Fprintf(&b, "The policy does not name the role %q; %s\n", role, suggest.Hint(role, known))

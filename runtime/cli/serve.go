@@ -10,13 +10,17 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"cmp"
+
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/state"
 )
 
 type serveFlags struct {
-	identity          runtime.Identity
-	noAuth, accessLog bool
+	identity         runtime.Identity
+	stdio, accessLog bool
+	// devURL is the address that clients know, when "joinery dev" runs the server.
+	devURL string
 }
 
 func (a *App) serveCommand() *cobra.Command {
@@ -28,24 +32,30 @@ func (a *App) serveCommand() *cobra.Command {
 			"  %[1]s serve --stdio --user ann --role editor", a.Info.Name),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if a.Stdio {
-				return a.serveStdio(cmd.Context(), f.identity)
+			ctx := cmd.Context()
+			if f.stdio {
+				return a.serveStdio(ctx, f.identity)
 			}
-			return a.serveHTTP(cmd.Context(), f)
+			if f.devURL != "" {
+				ctx = untilClosed(ctx, cmd.InOrStdin())
+			}
+			return a.serveHTTP(ctx, f)
 		},
 	}
 	flags, c := a.Serve.Flags(), a.Config
 	flags.StringVar(&a.Listen, "listen", "127.0.0.1:8765", "the `address` to listen on")
-	flags.BoolVar(&a.Stdio, "stdio", false, "serve one client on standard input and output, as --user, --role and --tenant")
+	flags.BoolVar(&f.stdio, "stdio", false, "serve one client on standard input and output, as --user, --role and --tenant")
 	flags.BoolVar(&a.Demo, "demo", false, "use a throwaway store, and print a token for it")
-	flags.BoolVar(&f.noAuth, "no-auth", false, "give --role to anonymous callers; on loopback only")
+	flags.BoolVar(&a.NoAuth, "no-auth", false, "give --role to anonymous callers; on loopback only")
 	IdentityFlags(a.Serve, &f.identity)
-	flags.StringVar(&a.PolicyFile, "policy", "", "a `file` that says what each role may do")
+	flags.StringVar(&a.policyFile, "policy", "", "a `file` that says what each role may do")
 	flags.BoolVar(&c.Stateful, "stateful", c.Stateful, "give sessions to clients of the revisions before 2026-07-28")
 	flags.StringVar(&c.PublicURL, "public-url", c.PublicURL, "the `URL` at which clients reach the server, behind a proxy or tunnel")
 	flags.StringSliceVar(&c.Origins, "origin", c.Origins, "a browser `origin` that may call the server")
 	flags.BoolVar(&f.accessLog, "access-log", true, "log a line for each request")
 	flags.DurationVar(&a.drainDelay, "drain-delay", 0, "how long to go on serving, with /readyz failing, after a signal to stop")
+	flags.StringVar(&f.devURL, "dev-url", "", "the `URL` of the joinery dev that started this server")
+	_ = flags.MarkHidden("dev-url") // fails only for a flag that does not exist
 	limits := &c.Limits
 	flags.Float64Var(&limits.Rate, "rate-limit", limits.Rate, "requests per identity and second; 0 is no limit")
 	flags.IntVar(&limits.BodyBytes, "max-body", limits.BodyBytes, "the largest request, in bytes")
@@ -56,7 +66,7 @@ func (a *App) serveCommand() *cobra.Command {
 	return a.Serve
 }
 
-// IdentityFlags gives a command --user, --role, --tenant and --tenant-role.
+// IdentityFlags gives a part's command --user, --role, --tenant and --tenant-role, which fill id.
 func IdentityFlags(cmd *cobra.Command, id *runtime.Identity) {
 	cmd.Flags().StringVar(&id.User, "user", "", "the person's `name`")
 	cmd.Flags().StringSliceVar(&id.Roles, "role", nil, "a `role`, such as viewer, editor or admin; may be repeated")
@@ -67,7 +77,8 @@ func IdentityFlags(cmd *cobra.Command, id *runtime.Identity) {
 // identify completes an identity from the command line: a directory knows the
 // person's roles, and otherwise the flags must give one.
 func (a *App) identify(ctx context.Context, id runtime.Identity) (runtime.Identity, error) {
-	if a.Config.Directory == nil || a.TokenSecret == nil {
+	secretOf := a.Source().Secret
+	if a.Config.Directory == nil || secretOf == nil {
 		if len(id.AllRoles()) == 0 {
 			return id, errors.New("no role is given; add --role, such as --role viewer")
 		}
@@ -76,7 +87,7 @@ func (a *App) identify(ctx context.Context, id runtime.Identity) (runtime.Identi
 	if len(id.AllRoles()) > 0 {
 		return id, errors.New("roles come from the person's account; leave out --role")
 	}
-	secret, err := a.TokenSecret(ctx)
+	secret, err := secretOf(ctx, id.User)
 	if err != nil {
 		return id, err
 	}
@@ -88,7 +99,7 @@ func (a *App) identify(ctx context.Context, id runtime.Identity) (runtime.Identi
 }
 
 func (a *App) serveStdio(ctx context.Context, id runtime.Identity) error {
-	if err := a.Setup(ctx); err != nil {
+	if err := a.Setup(ctx, ServeStdio); err != nil {
 		return err
 	}
 	id, err := a.identify(ctx, id)
@@ -97,7 +108,7 @@ func (a *App) serveStdio(ctx context.Context, id runtime.Identity) error {
 	}
 	id.Client = "stdio"
 	a.Config.Authenticate = runtime.Anonymous(runtime.Identity{}) // never asked: nothing listens
-	server, err := a.newServer(ctx, a.location != "")
+	server, err := a.newServer(ctx)
 	if err != nil {
 		return err
 	}
@@ -108,9 +119,9 @@ func (a *App) serveStdio(ctx context.Context, id runtime.Identity) error {
 }
 
 // newServer keeps tokens and the audit trail in the store, unless nothing needs one.
-func (a *App) newServer(ctx context.Context, needsStore bool) (*runtime.Server, error) {
+func (a *App) newServer(ctx context.Context) (*runtime.Server, error) {
 	c := a.Config
-	if needsStore || a.StoreOpen() {
+	if a.HasStore() {
 		db, err := a.Store(ctx)
 		if err != nil {
 			return nil, err
@@ -136,20 +147,18 @@ func (a *App) serveHTTP(ctx context.Context, f serveFlags) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close()
-	if a.url = strings.TrimSuffix(a.Config.PublicURL, "/"); a.url == "" {
-		a.url = "http://" + listener.Addr().String()
-	}
-	if err := a.Setup(ctx); err != nil {
+	a.url = cmp.Or(strings.TrimSuffix(a.Config.PublicURL, "/"), f.devURL, "http://"+listener.Addr().String())
+	if err := a.Setup(ctx, ServeHTTP); err != nil {
 		return err
 	}
-	if f.noAuth {
+	if a.NoAuth {
 		if a.Config.Directory != nil {
 			return errors.New("each person acts as their own account here, so --no-auth cannot work; use \"token create\"")
 		}
 		f.identity.Client = "no-auth"
 		a.Config.Authenticate = a.Config.Authenticate.Or(runtime.Anonymous(f.identity))
 	}
-	server, err := a.newServer(ctx, a.Config.Authenticate == nil || a.Demo || a.location != "")
+	server, err := a.newServer(ctx)
 	if err != nil {
 		return err
 	}
@@ -168,9 +177,9 @@ func (a *App) serveHTTP(ctx context.Context, f serveFlags) error {
 
 func (a *App) checkAnonymous(f serveFlags) error {
 	switch hasRole := len(f.identity.AllRoles()) > 0; {
-	case !f.noAuth && hasRole:
+	case !a.NoAuth && hasRole:
 		return errors.New("over HTTP a caller's roles come from their token; --role needs --stdio or --no-auth")
-	case !f.noAuth:
+	case !a.NoAuth:
 		return nil
 	case !hasRole:
 		return errors.New("--no-auth needs the role that anonymous callers get; add --role, such as --role viewer")

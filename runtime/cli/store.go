@@ -16,15 +16,21 @@ import (
 // A Driver opens what --store names.
 type Driver func(ctx context.Context, location string) (stores.DB, error)
 
-// Driver registers a store for URLs of a scheme; the scheme "" is for files.
+// Driver lets --store name URLs of a scheme; the scheme "" is for files. Call it from
+// a store's [Part].
 func (a *App) Driver(scheme string, open Driver) { a.drivers[scheme] = open }
 
 func (a *App) defaultStore() string { return a.Info.Name + ".db" }
 
-// StoreOpen reports whether anything has asked for the store.
-func (a *App) StoreOpen() bool { return a.db != nil }
+// HasStore reports whether the server keeps a store: because a part has opened it, the
+// operator has named one, or only its tokens can let anyone in. It is settled from the
+// phase [Pages] on.
+func (a *App) HasStore() bool {
+	return a.db != nil || a.location != "" || a.Config.Authenticate == nil || a.Demo && a.Task == ServeHTTP
+}
 
-// Store opens the store on first use. The demo's is a file that is removed at the end.
+// Store opens what --store names on first use, and closes it when the command ends.
+// The demo's is a file that is then removed.
 func (a *App) Store(ctx context.Context) (stores.DB, error) {
 	if a.db != nil {
 		return a.db, nil

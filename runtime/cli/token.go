@@ -55,7 +55,7 @@ func (a *App) tokenCreate() *cobra.Command {
 			if id.User == "" {
 				return errors.New("a token belongs to a person; add --user NAME")
 			}
-			if err := a.Setup(ctx); err != nil {
+			if err := a.Setup(ctx, CreateToken); err != nil {
 				return err
 			}
 			id, err := a.identify(ctx, id)
@@ -107,7 +107,8 @@ func listTokens(cmd *cobra.Command, tokens state.Tokens, _ []string) error {
 // row joins cells for a tabwriter, quoting any that could drive the terminal.
 func row(cells ...string) string {
 	for i, cell := range cells {
-		if cells[i] = cmp.Or(cell, "-"); !strconv.CanBackquote(cell) || strings.Contains(cell, "\t") {
+		cells[i] = cmp.Or(cell, "-")
+		if !strconv.CanBackquote(cell) || strings.Contains(cell, "\t") {
 			cells[i] = strconv.Quote(cell)
 		}
 	}

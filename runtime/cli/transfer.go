@@ -16,10 +16,10 @@ import (
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-// Demo is a Part that loads records, as "import" reads them, for "serve --demo".
+// Demo returns a [Part] that loads records, as "import" reads them, for "serve --demo".
 func Demo(records []byte) Part {
 	return func(a *App) {
-		a.OnSetup(func(ctx context.Context) error {
+		a.On(Sources, func(ctx context.Context) error {
 			if !a.Demo {
 				return nil
 			}
@@ -50,7 +50,8 @@ func (a *App) importCommand() *cobra.Command {
 			unknown := map[string]bool{}
 			options.Progress, options.Unknown = meter.Add, func(itemtype string) { unknown[itemtype] = true }
 			counts, err := a.load(cmd.Context(), inputs, options)
-			if meter.Stop(); err == nil {
+			meter.Stop()
+			if err == nil {
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "imported %s\n", counts)
 			}
 			if err == nil && len(unknown) > 0 {

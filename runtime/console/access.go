@@ -11,6 +11,7 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/internal/grant"
 	"github.com/joinery-mcp/joinery/runtime/internal/page"
 	"github.com/joinery-mcp/joinery/runtime/internal/protected"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
@@ -55,7 +56,7 @@ func (accessData) Host(g grant.Grant) string {
 }
 
 func (c *Console) access(v *visit) (err error) {
-	ctx, data := v.r.Context(), accessData{OAuth: c.config.Challenge != nil}
+	ctx, data := v.r.Context(), accessData{OAuth: wiring.Of(c.config).Challenge != nil}
 	if data.Tokens, err = c.tokensOf(v); err != nil {
 		return err
 	}

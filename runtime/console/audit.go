@@ -33,12 +33,16 @@ func (c *Console) isAdmin(v *visit) bool {
 }
 
 // audit shows an admin the entries of their own tenant, as with records.
-func (c *Console) audit(v *visit) (err error) {
+func (c *Console) audit(v *visit) error {
 	if !c.isAdmin(v) {
 		return runtime.Errorf(runtime.Forbidden, "only admins read the audit trail")
 	}
 	data, scanned, last := auditData{Query: v.r.FormValue("q")}, 0, ""
-	for cursor, e := range (state.Audit{State: c.state}).Newest(v.r.Context(), v.r.FormValue("before"), &err) {
+	for row, err := range (state.Audit{State: c.state}).Newest(v.r.Context(), v.r.FormValue("before")) {
+		if err != nil {
+			return err
+		}
+		e := row.AuditEntry
 		if scanned == auditScan || len(data.Entries) == auditPageSize {
 			data.Older = last
 			break
@@ -46,10 +50,7 @@ func (c *Console) audit(v *visit) (err error) {
 		if e.Tenant == v.Tenant && matches(data.Query, append([]string{e.User, e.Client, e.Tool, string(e.Outcome)}, e.Targets...)...) {
 			data.Entries = append(data.Entries, e)
 		}
-		scanned, last = scanned+1, cursor
-	}
-	if err != nil {
-		return err
+		scanned, last = scanned+1, row.Cursor
 	}
 	return show(v, auditPage, "Audit trail", data)
 }

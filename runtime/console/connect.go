@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime/internal/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/skills"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -34,7 +35,7 @@ type setup struct{ Client, Where, Text string }
 
 func (c *Console) connect(v *visit) error {
 	data := connectData{
-		URL: c.url(v, c.resource.Endpoints[0]), OAuth: c.config.Challenge != nil,
+		URL: c.url(v, c.resource.Endpoints[0]), OAuth: wiring.Of(c.config).Challenge != nil,
 		Hosted: strings.HasPrefix(c.resource.Public, "https:"), InPerson: v.InPerson, Skills: c.skills,
 	}
 	for _, path := range c.resource.Endpoints[1:] {

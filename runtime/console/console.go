@@ -55,7 +55,8 @@ type Console struct {
 	server    *runtime.Server
 }
 
-// New makes the console the approver of the server that cfg makes. People sign
+// New makes the console of the server that cfg will make, and its approver unless it has
+// one. Call it before [runtime.New], and [Console.Mount] after. People sign
 // in to cfg.Directory or, without one, to local accounts. With a nil state there
 // are no accounts, and so only the pages that a token opens.
 func New(cfg *runtime.Config, state stores.State, o Options) (*Console, error) {
@@ -67,7 +68,9 @@ func New(cfg *runtime.Config, state stores.State, o Options) (*Console, error) {
 	c.gate.Tokens = true
 	if state != nil {
 		c.approvals = newApprovals(state, cmp.Or(res.Public, o.URL), o.ApprovalTime)
-		cfg.Approver = c.approvals.require
+		if cfg.Approver == nil {
+			cfg.Approver = c.approvals.require
+		}
 	}
 	c.skills, err = skills.Read(cfg.Skill)
 	return c, err

@@ -10,14 +10,15 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
-// Part serves the console, and includes account.Part.
+// Part serves the console, and includes [account.Part].
 func Part(app *cli.App) {
 	var o Options
 	on := app.Serve.Flags().Bool("console", true, "serve the web console at /console")
 	app.Serve.Flags().DurationVar(&o.ApprovalTime, "approval-ttl", defaultApprovalTime, "how long a change waits for approval, and how long an approval holds")
-	app.OnSetup(func(ctx context.Context) error {
+	app.On(cli.Pages, func(ctx context.Context) error {
 		// Over stdio, approvals can go to another process that shares the store.
-		if o.URL = app.URL(); !*on || o.URL == "" && app.Config.PublicURL == "" {
+		o.URL = app.URL()
+		if !*on || o.URL == "" && app.Config.PublicURL == "" {
 			return nil
 		}
 		state, err := stateOf(ctx, app)
@@ -37,9 +38,7 @@ func Part(app *cli.App) {
 
 // stateOf is nil for a server that has no people, or no other need of a store.
 func stateOf(ctx context.Context, app *cli.App) (stores.State, error) {
-	anonymous, _ := app.Serve.Flags().GetBool("no-auth") // cli always has the flag
-	hasStore := app.StoreOpen() || app.Demo || app.Root.PersistentFlags().Changed("store")
-	if anonymous || !hasStore && app.Config.Authenticate != nil {
+	if app.NoAuth || !app.HasStore() {
 		return nil, nil
 	}
 	db, err := app.Store(ctx)

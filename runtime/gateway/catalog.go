@@ -77,7 +77,8 @@ func (g *Gateway) logFaults(ctx context.Context, diags spec.Diagnostics, before 
 		if d.Severity != spec.Error {
 			continue
 		}
-		if faults = append(faults, d.Message); !slices.Contains(before, d.Message) {
+		faults = append(faults, d.Message)
+		if !slices.Contains(before, d.Message) {
 			g.logger.WarnContext(ctx, "JOE describes something that cannot be served as it is", "fault", d.Message)
 		}
 	}

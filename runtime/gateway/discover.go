@@ -3,26 +3,26 @@ package gateway
 import (
 	"context"
 
-	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
 // tools is one reading of the instance's own tools.
 type tools struct {
-	*runtime.LiveTools
+	*wiring.LiveTools
 	faults []string
 }
 
 // discover returns the tools that JOE has now. Nobody has reviewed them, so no
 // role has one until a policy names it.
-func (g *Gateway) discover(ctx context.Context, compiled *spec.Contracts) (*runtime.LiveTools, error) {
+func (g *Gateway) discover(ctx context.Context, compiled *spec.Contracts) (*wiring.LiveTools, error) {
 	client, err := g.client(ctx)
 	if err != nil {
 		return nil, err
 	}
 	read, err := g.tools.get(ctx, g.SchemaAge, func(ctx context.Context, old *tools) (*tools, error) {
 		if old == nil {
-			old = &tools{LiveTools: new(runtime.LiveTools)}
+			old = &tools{LiveTools: new(wiring.LiveTools)}
 		}
 		var diags spec.Diagnostics
 		manifest, err := client.Manifest(ctx, &diags)
@@ -31,12 +31,12 @@ func (g *Gateway) discover(ctx context.Context, compiled *spec.Contracts) (*runt
 			g.logger.WarnContext(ctx, "JOE's tools cannot be read, so the last good ones stay", "error", err.Error())
 			return old, nil
 		}
-		live := &runtime.LiveTools{Newer: map[string]*spec.Tool{}}
+		live := &wiring.LiveTools{Newer: map[string]*spec.Tool{}}
 		live.Tools, live.Defs = manifest.Forwarded(&diags)
 		for _, tool := range live.Tools {
 			tool.Roles = []string{}
 			// A manifest that declares no parameter says less than the contract does.
-			if was, _ := compiled.Tool(tool.Name); g.AnyInstance && was != nil && len(tool.Input.Properties) > 0 {
+			if was, _ := compiled.Tool(tool.Name); g.anyInstance && was != nil && len(tool.Input.Properties) > 0 {
 				newer := *was
 				newer.Input, newer.Output, newer.Binding = tool.Input, tool.Output, tool.Binding
 				live.Newer[tool.Name] = &newer

@@ -18,7 +18,7 @@ import (
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
-func doctorCommand(app *cli.App, f *flags) *cobra.Command {
+func doctorCommand(app *cli.App, o *Options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor --joe URL",
 		Short: "Check a JOE instance against what this server assumes; it only reads",
@@ -27,19 +27,19 @@ func doctorCommand(app *cli.App, f *flags) *cobra.Command {
 		Example: "  " + app.Info.Name + " doctor --joe https://joe.example.com",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if f.address == "" {
+			if o.URL == "" {
 				return errors.New("name the instance to check; add --joe URL")
 			}
-			instance, openErr := joeclient.Open(f.address)
+			instance, openErr := joeclient.Open(o.URL)
 			credential, envErr := joeclient.FromEnvironment()
 			compiled, contractErr := app.Config.Contracts.All()
-			if err := errors.Join(f.check(), openErr, envErr, contractErr); err != nil {
+			if err := errors.Join(o.check(), openErr, envErr, contractErr); err != nil {
 				return err
 			}
 			defer instance.Close()
-			instance.Timeout = f.timeout
+			instance.Timeout = o.Timeout
 			survey := joestore.Client{Client: instance.As(credential)}.Survey(cmd.Context())
-			return report(cmd, slices.Concat(survey.Findings, compareTools(compiled, survey.Manifest, f.anyInstance), compareSchemas(compiled, survey.Summaries)))
+			return report(cmd, slices.Concat(survey.Findings, compareTools(compiled, survey.Manifest, o.AnyInstance), compareSchemas(compiled, survey.Summaries)))
 		},
 	}
 }

@@ -2,15 +2,11 @@ package gateway
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/redact"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/policy"
 )
 
 // forward runs a tool inside JOE.
@@ -26,8 +22,8 @@ func (g *Gateway) forward(ctx context.Context, tool *spec.Tool, args map[string]
 	if err != nil {
 		return nil, err
 	}
-	s := sweeper{credential: client.Credential}
-	if result = s.sweep(result); s.removed > 0 {
+	result, swept := redact.Value(result, client.Mask)
+	if swept {
 		runtime.CallerFrom(ctx).Warn("credentials in JOE's result are left out")
 	}
 	if _, isObject := result.(map[string]any); !isObject && tool.Binding.Result == "" && result != nil {
@@ -46,7 +42,7 @@ func scriptIn(v any) string {
 	case []any:
 		inner = v
 	case string:
-		if parsed := structureIn(v); parsed != nil {
+		if parsed := redact.JSONIn(v); parsed != nil {
 			inner = []any{parsed}
 		}
 	case map[string]any:
@@ -63,65 +59,4 @@ func scriptIn(v any) string {
 		}
 	}
 	return ""
-}
-
-// structureIn returns the object or list that text spells, or nil.
-func structureIn(text string) any {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
-		return nil
-	}
-	parsed, _ := jsonvalue.Decode([]byte(text))
-	return parsed
-}
-
-// A sweeper takes credentials out of a result: fields that are named like one,
-// the values of settings, and the caller's own.
-type sweeper struct {
-	credential joeclient.Credential
-	removed    int
-}
-
-func (s *sweeper) sweep(v any) any {
-	switch v := v.(type) {
-	case []any:
-		for i := range v {
-			v[i] = s.sweep(v[i])
-		}
-	case map[string]any:
-		for key, member := range v {
-			if policy.IsCredential(key) || key == "value" && v["itemtype"] == "setting" {
-				delete(v, key)
-				s.removed++
-			} else {
-				v[key] = s.sweep(member)
-			}
-		}
-	case string:
-		return s.sweepText(v)
-	}
-	return v
-}
-
-var quotedMember = regexp.MustCompile(`"([^"\\]{1,64})"\s*:\s*"(?:[^"\\]|\\.)+"`)
-
-// sweepText also finds records that were written into text, as a prompt has them.
-func (s *sweeper) sweepText(text string) string {
-	if parsed := structureIn(text); parsed != nil {
-		before := s.removed
-		if data, err := jsonvalue.Encode(s.sweep(parsed)); s.removed > before && err == nil {
-			return string(data)
-		}
-		return text
-	}
-	hasSetting := strings.Contains(text, `"setting"`)
-	swept := quotedMember.ReplaceAllStringFunc(text, func(member string) string {
-		if key, _, _ := strings.Cut(member[1:], `"`); policy.IsCredential(key) || key == "value" && hasSetting {
-			return `"` + key + `": "[hidden]"`
-		}
-		return member
-	})
-	if swept = s.credential.Mask(swept); swept != text {
-		s.removed++
-	}
-	return swept
 }

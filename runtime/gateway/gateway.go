@@ -1,39 +1,71 @@
-// Package gateway puts a server in front of a live JOE instance: its records,
-// its schemas, its users and its own tools. Each person acts as their own JOE
-// user. It may import runtime, cli, plan, state, stores, the JOE store and the light
-// parts of spec.
+// Package gateway puts a server in front of a live JOE instance: its records, its schemas,
+// its users and its own tools. Each person acts as their own JOE user.
+//
+// Give [Part] to cli.Main, beside records.Part and joetools.Part, and serve with --joe. A
+// program without the command line calls [New] and [Gateway.Install].
+//
+// It may import runtime, cli, plan, state, stores, and JOE's formats, client and store.
 package gateway
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/joeaccess"
 	"github.com/joinery-mcp/joinery/runtime/internal/joestore"
+	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
+	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-// A Gateway is a server's link to one instance. It is a runtime.Directory, and
-// its Catalog method is a stores.Catalog. Set its fields before first use.
+// Options name an instance, and bound what is asked of it.
+type Options struct {
+	// URL is where the instance is.
+	URL string
+	// Timeout is how long JOE may take over one read or one save. Zero is 10 seconds.
+	Timeout time.Duration
+	// Budget is the most records that one query may read from JOE. Zero is 25,000.
+	Budget int
+	// AnyInstance has the compiled forwarded tools take their parameters and results
+	// from the live manifest. Their effects and roles stay as they were compiled.
+	AnyInstance bool
+}
+
+func (o Options) check() error {
+	const leastBudget = 1000
+	switch {
+	case o.Timeout <= 0 || o.Timeout > plan.Grace: // a record's lease must outlast its save
+		return fmt.Errorf("--joe-timeout must be more than zero and at most %s", plan.Grace)
+	case o.Budget < leastBudget:
+		return fmt.Errorf("--joe-budget must be at least %d", leastBudget)
+	}
+	return nil
+}
+
+// A Gateway is a server's link to one instance, and its [runtime.Directory]. Set its fields
+// before first use.
 type Gateway struct {
-	Instance *joeclient.Instance
-	Records  *joestore.Records
 	// AccountAge is how long a user's role and lists are taken on trust.
 	AccountAge time.Duration
 	// SchemaAge is how long the schemas and tools are, before they are read again.
 	SchemaAge time.Duration
-	// AnyInstance has the compiled forwarded tools take their parameters and results
-	// from the live manifest. Their effects and roles stay as they were compiled.
-	AnyInstance bool
 
-	state    stores.State
+	instance    *joeclient.Instance
+	records     *joestore.Records
+	anyInstance bool
+	// bindings is keyed by the keyed hash of each agent token.
+	bindings table.Table[binding]
 	key      state.Key
 	logger   *slog.Logger
 	accounts accounts
@@ -42,29 +74,55 @@ type Gateway struct {
 	secret   reloaded[string]
 }
 
-// New returns the gateway to the instance at an address. It keeps in st which
-// agent token is whose, and encrypts people's credentials with key.
-func New(address string, st stores.State, key state.Key) (*Gateway, error) {
-	instance, err := joeclient.Open(address)
-	if err != nil {
+// New returns the gateway to an instance, without calling it. It keeps in st which agent
+// token is whose, and encrypts people's credentials with key. Call [Gateway.Install] next,
+// and [Gateway.Close] at the end.
+func New(st stores.State, key state.Key, o Options) (*Gateway, error) {
+	o.Timeout, o.Budget = cmp.Or(o.Timeout, joeclient.DefaultTimeout), cmp.Or(o.Budget, joestore.DefaultBudget)
+	instance, err := joeclient.Open(o.URL)
+	if err := errors.Join(err, o.check()); err != nil {
 		return nil, err
 	}
-	g := &Gateway{Instance: instance, AccountAge: 15 * time.Second, SchemaAge: 3 * time.Second, state: st, key: key, logger: slog.Default()}
-	g.Records = joestore.NewRecords(g.client, st)
+	g := &Gateway{
+		AccountAge: 15 * time.Second, SchemaAge: 3 * time.Second,
+		instance: instance, anyInstance: o.AnyInstance, key: key, logger: slog.Default(),
+		bindings: table.Table[binding]{State: st, Kind: "joe-binding"},
+	}
+	g.records = joestore.NewRecords(g.client, st)
+	instance.Timeout, g.records.Budget = o.Timeout, o.Budget
 	return g, nil
 }
 
-// Install has a server take its users from JOE, and forward JOE's own tools.
+// Install has a server take its users from JOE, in place of any other directory, and
+// forward JOE's own tools. If the server has records, give [Gateway.Records] and
+// [Gateway.Catalog] to records.Install: with any other store it does not start.
 func (g *Gateway) Install(config *runtime.Config) {
 	g.logger = cmp.Or(config.Logger, g.logger)
 	config.Directory = g
-	config.Backends[spec.BindForward] = g.forward
-	config.Discover = func(ctx context.Context) (*runtime.LiveTools, error) {
-		if config.Policy == nil && config.Decide == nil && !g.AnyInstance {
+	joeaccess.InstallWith(config, g.user)
+	w := wiring.Of(config)
+	w.Backends[spec.BindForward] = g.forward
+	w.Discover = func(ctx context.Context) (*wiring.LiveTools, error) {
+		if config.Policy == nil && config.Decide == nil && !g.anyInstance {
 			return nil, nil // nothing could name a new tool
 		}
 		return g.discover(ctx, config.Contracts)
 	}
+	w.Checks = append(w.Checks, func() error {
+		if store := wiring.Shared[partapi.Records](w).Store; store != nil && store != g.Records() {
+			return errors.New("the server stands in front of JOE, but would write records to another store; use records.Part, or give records.Install the gateway's Records")
+		}
+		return nil
+	})
+}
+
+// Records returns the instance as a store, which acts as the caller of each context.
+func (g *Gateway) Records() stores.Records { return g.records }
+
+// Close ends the idle connections to the instance.
+func (g *Gateway) Close() error {
+	g.instance.Close()
+	return nil
 }
 
 // client calls JOE as the person whose request ctx belongs to. There is no shared
@@ -78,7 +136,7 @@ func (g *Gateway) client(ctx context.Context) (joestore.Client, error) {
 }
 
 func (g *Gateway) as(credential joeclient.Credential) joestore.Client {
-	return joestore.Client{Client: g.Instance.As(credential)}
+	return joestore.Client{Client: g.instance.As(credential)}
 }
 
 // sealedFor keeps a credential from serving under another name.

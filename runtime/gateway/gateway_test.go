@@ -50,9 +50,9 @@ func newLink(t *testing.T, options joetest.Options) link {
 	l := link{joe: joetest.Start(t, options), state: db.State()}
 	l.annID = l.joe.AddUser(ann)
 	l.joe.AddUser(root)
-	l.Gateway, err = gateway.New(l.joe.URL, l.state, state.Key{1})
+	l.Gateway, err = gateway.New(l.state, state.Key{1}, gateway.Options{URL: l.joe.URL})
 	must(t, err)
-	t.Cleanup(l.Instance.Close)
+	t.Cleanup(func() { l.Close() })
 	l.AccountAge, l.SchemaAge = 0, 0
 	return l
 }
@@ -142,7 +142,7 @@ func TestAnInstanceThatAcceptsAWrongCredentialIsRefused(t *testing.T) {
 	}
 }
 
-func TestRightsFollowTheUsersRecord(t *testing.T) {
+func TestTheRoleFollowsTheUsersRecord(t *testing.T) {
 	l := newLink(t, joetest.Options{})
 	id := l.signIn(t, ann)
 	l.joe.Edit(l.annID, object{"role": "viewer", "schemas": []string{"task"}, "items": []string{"t1"}})
@@ -150,7 +150,7 @@ func TestRightsFollowTheUsersRecord(t *testing.T) {
 	fresh, err := l.Refresh(t.Context(), id)
 
 	must(t, err)
-	if want := (map[string][]string{"id": {l.annID}, "schemas": {"task"}, "items": {"t1"}}); !slices.Equal(fresh.Roles, []string{"viewer"}) || !reflect.DeepEqual(fresh.Attributes, want) {
+	if want := (map[string][]string{"id": {l.annID}}); !slices.Equal(fresh.Roles, []string{"viewer"}) || !reflect.DeepEqual(fresh.Attributes, want) {
 		t.Errorf("refreshed to %+v", fresh)
 	}
 }

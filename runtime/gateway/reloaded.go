@@ -9,9 +9,9 @@ import (
 	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 )
 
-// patience is how long callers wait for a reload before they go on with the last
+// reloadWait is how long callers wait for a reload before they go on with the last
 // good value. A slow JOE then costs a call its time limit once, not twice.
-const patience = time.Second
+const reloadWait = time.Second
 
 // reloaded is something read from JOE that all callers share. Whoever finds it old
 // reads it again, and a failure leaves the last good value.
@@ -46,7 +46,7 @@ func (r *reloaded[T]) get(ctx context.Context, age time.Duration, load func(ctx 
 
 	var enough <-chan time.Time
 	if old != nil {
-		enough = time.After(patience - time.Since(current.began))
+		enough = time.After(reloadWait - time.Since(current.began))
 	}
 	select {
 	case <-ctx.Done():
@@ -72,7 +72,8 @@ func (r *reloaded[T]) run(current *reload, load func() (*T, error)) {
 	value, err := load()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if current.ended, current.err = time.Now(), err; err == nil {
+	current.ended, current.err = time.Now(), err
+	if err == nil {
 		r.value = value
 	}
 }

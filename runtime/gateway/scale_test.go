@@ -13,7 +13,7 @@ import (
 )
 
 // Half of the records are of the first itemtype, and the rest share 39 others.
-const itemtypes, records = 40, 200_000
+const itemtypes, seeded = 40, 200_000
 
 // fill gives an instance itemtypes named after a word, and drifted records. The
 // i'th has the size i%100, is due on day 1+i%28 of March, and refers to the next
@@ -22,7 +22,7 @@ func (s *site) fill(word string) {
 	for n := range itemtypes {
 		s.Define(word+strconv.Itoa(n), joetest.Summary("name", word+"Size:number", "due:date", "phase", "parent:>*"))
 	}
-	for i := range records {
+	for i := range seeded {
 		record := object{
 			"_id": recordID(i), "itemtype": word + strconv.Itoa(i%2*(1+i/2%(itemtypes-1))), "name": fmt.Sprintf("Entry %d", i),
 			word + "Size": i % 100, "due": fmt.Sprintf("2026-03-%02d", 1+i%28), "phase": []string{"open", "done", ""}[i%3], "parent": recordID(i/100*100 + 100),
@@ -40,7 +40,7 @@ func recordID(i int) string { return fmt.Sprintf("%08x-0000-4000-8000-%012d", ui
 
 func countOf(holds func(i int) bool) (n json.Number) {
 	count := 0
-	for i := range records {
+	for i := range seeded {
 		if holds(i) {
 			count++
 		}
@@ -73,8 +73,8 @@ func (b binary) testOneBinaryServesTwoLargeInstances(t *testing.T) {
 			drifted := object{size: object{"$gte": 90}, "due": object{"$lt": "2026-03-10"}}
 
 			for i, pair := range [][2]any{
-				{first(call(4, "search", object{"itemtype": largest})), recordID(records - 2)},
-				{first(call(4, "search", object{"itemtype": largest, "query": object{"phase": "open"}, "offset": 1, "flatten": false})), recordID(records - 8)},
+				{first(call(4, "search", object{"itemtype": largest})), recordID(seeded - 2)},
+				{first(call(4, "search", object{"itemtype": largest, "query": object{"phase": "open"}, "offset": 1, "flatten": false})), recordID(seeded - 8)},
 				{call(3, "search", object{"itemtype": largest, "query": object{"phase": "open"}, "countOnly": true})["count"], countOf(func(i int) bool { return i%6 == 0 })},
 				{call(3, "search", object{"itemtype": largest, "query": object{size: 42}, "countOnly": true})["count"], countOf(func(i int) bool { return i%100 == 42 })},
 				{

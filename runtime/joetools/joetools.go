@@ -1,6 +1,8 @@
-// Package joetools answers JOE's object, schema and app tools. It is a thin face
-// on the records service, which holds every rule about records. It may import the
-// runtime, its records service and the light parts of spec.
+// Package joetools answers JOE's object, schema and app tools, such as search and
+// saveObject. Give [Part] to cli.Main beside records.Part, or call [Install]. The records
+// are the store's own unless package gateway puts a live instance behind them.
+//
+// It is a thin face on the records service, and may import that, runtime and JOE's formats.
 package joetools
 
 import (
@@ -9,13 +11,25 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/joe"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/joeaccess"
+	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-// Install gives a server that has a records service the handlers of JOE's tools.
-func Install(cfg *runtime.Config) { cfg.Backends[spec.BindJOE] = serve }
+// Install gives a server the handlers of JOE's tools, and its [Rules]. The server also
+// needs [records.Install].
+func Install(cfg *runtime.Config) {
+	Rules(cfg)
+	w := wiring.Of(cfg)
+	w.Backends[spec.BindJOE], w.UnknownMethod = serve, legacyAdvice(cfg.Contracts)
+}
+
+// Rules is the [runtime.Option] that keeps JOE's own rules on its itemtypes, such as that a
+// "_protected" record is for its members. A generated New applies it where it is needed.
+func Rules(cfg *runtime.Config) { joeaccess.Install(cfg) }
 
 type object = map[string]any
 
@@ -50,7 +64,7 @@ type arguments struct {
 type call struct {
 	arguments
 	tool    *spec.Tool
-	caller  *runtime.Caller
+	caller  *partapi.Call
 	records *records.Session
 }
 
@@ -82,7 +96,7 @@ func serve(ctx context.Context, tool *spec.Tool, args map[string]any) (any, erro
 	if handler == nil {
 		return nil, runtime.Errorf(runtime.Unsupported, "this server has no handler for %s; its operator must generate it again", tool.Name)
 	}
-	c := &call{tool: tool, caller: runtime.CallerFrom(ctx), records: session}
+	c := &call{tool: tool, caller: partapi.CallFrom(ctx), records: session}
 	if err := jsonvalue.Into(args, &c.arguments); err != nil {
 		return nil, err
 	}

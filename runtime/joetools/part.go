@@ -2,23 +2,22 @@ package joetools
 
 import (
 	"context"
-	"errors"
 
 	"github.com/joinery-mcp/joinery/runtime/cli"
 )
 
-// Part gives a server JOE's tools, and the flag --schemas. It needs records.Part.
+// Part gives a server JOE's tools, and the flag --schemas. It needs [records.Part].
 func Part(app *cli.App) {
 	path := app.Root.PersistentFlags().String("schemas", "", "a `file` of JOE schemas, as JSON, to use in place of the compiled ones; edits need no restart")
-	app.OnSetup(func(context.Context) (err error) {
+	app.On(cli.Sources, func(context.Context) error {
 		Install(app.Config)
-		switch {
-		case *path == "":
-		case app.Catalog != nil:
-			err = errors.New("a live instance gives its own schemas; leave out --schemas")
-		default:
-			app.Catalog, err = Watch(*path, app.Config.Logger)
+		if *path == "" {
+			return nil
 		}
-		return err
+		catalog, err := Watch(*path, app.Config.Logger)
+		if err != nil {
+			return err
+		}
+		return app.SetSource(cli.Source{Flag: "--schemas", Catalog: catalog})
 	})
 }

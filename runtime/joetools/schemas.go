@@ -9,6 +9,8 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/joe"
 	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/runtime/internal/joeaccess"
+	"github.com/joinery-mcp/joinery/runtime/internal/redact"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -134,10 +136,27 @@ func (c *call) applies(classifier records.Record) bool {
 }
 
 // listApps gives a store without apps one that holds every itemtype.
-func (c *call) listApps(context.Context) (object, error) {
-	apps := c.records.Apps()
-	if apps == nil {
-		apps = object{"joe": object{"title": "JOE", "description": "Every itemtype.", "collections": list(c.records.Itemtypes())}}
+func (c *call) listApps(ctx context.Context) (object, error) {
+	if len(c.records.Apps()) == 0 {
+		return object{"apps": object{"joe": object{"title": "JOE", "description": "Every itemtype.", "collections": list(c.records.Itemtypes())}}}, nil
+	}
+	access, err := joeaccess.Of(ctx, c.caller.Identity)
+	if err != nil {
+		return nil, err
+	}
+	apps := object{}
+	for name, whole := range c.records.Apps() {
+		if !access.HasApp(name) {
+			continue
+		}
+		apps[name], _ = redact.Value(jsonvalue.Clone(whole), nil)
+		app, _ := apps[name].(object)
+		if collections, ok := app["collections"].([]any); ok {
+			app["collections"] = slices.DeleteFunc(collections, func(member any) bool {
+				itemtype, _ := member.(string)
+				return !c.records.Can(itemtype, spec.ActRead)
+			})
+		}
 	}
 	return object{"apps": apps}, nil
 }

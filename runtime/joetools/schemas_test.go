@@ -22,8 +22,8 @@ func TestToolsByRole(t *testing.T) {
 			t.Errorf("%s has %d tools, want %d", role, got, want)
 		}
 	}
-	refused(t, f.call("admin", "compilePipeline", `{}`), runtime.Unsupported, "--joe URL")
-	refused(t, f.call("admin", "runThoughtAgent", `{"user_input": "think"}`), runtime.Unsupported, "no JOE instance")
+	refused(t, f.call("admin", "compilePipeline", `{}`), runtime.Unsupported, "no handler")
+	refused(t, f.call("admin", "runThoughtAgent", `{"user_input": "think"}`), runtime.Unsupported, "no handler")
 }
 
 func TestSchemas(t *testing.T) {

@@ -12,12 +12,12 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/oauth/issuer"
 )
 
-// Part adds "serve --oauth", and includes account.Part and issuer.Part.
+// Part adds "serve --oauth", and includes [account.Part] and [issuer.Part].
 func Part(app *cli.App) {
 	var o Options
 	on := app.Serve.Flags().Bool("oauth", false, "let people link an assistant by signing in here")
 	app.Serve.Flags().DurationVar(&o.TokenTime, "oauth-token-ttl", defaultTokenTime, "how long an access token of --oauth lasts")
-	app.OnSetup(func(ctx context.Context) error {
+	app.On(cli.Services, func(ctx context.Context) error {
 		if !*on {
 			return nil
 		}

@@ -15,9 +15,10 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/policy"
 )
 
@@ -107,8 +108,6 @@ type receipt[R any] struct {
 	version int64
 }
 
-const receiptKind = "receipts"
-
 // Apply does the work that a preview of the same request showed this caller.
 func (p Plan[R]) Apply(ctx context.Context, digest string) (result R, err error) {
 	k, err := keeperOf(ctx)
@@ -186,7 +185,7 @@ func (a *attempt[R]) draft(ctx context.Context) (*Work[R], error) {
 			kinds = append(kinds, policy.ApproveDelete)
 		}
 		request := runtime.ApprovalRequest{Digest: a.digest, Summary: work.Summary, Changes: work.Changes}
-		if err := runtime.CallerFrom(ctx).Approve(ctx, request, kinds...); err != nil {
+		if err := partapi.CallFrom(ctx).Approve(ctx, request, kinds...); err != nil {
 			return nil, err
 		}
 		a.approved = true
@@ -200,7 +199,7 @@ const Grace = 30 * time.Second
 // run starts work that no transaction covers, or without work resumes it. The
 // receipt is stored first, so that a crash cannot lead to a second start.
 func (a *attempt[R]) run(ctx context.Context, work *Work[R]) (result R, err error) {
-	caller := runtime.CallerFrom(ctx)
+	caller := partapi.CallFrom(ctx)
 	release, err := state.Lease(ctx, a.state, caller.Limits.CallTime+Grace, "plan/"+a.digest)
 	if err != nil {
 		return result, err
@@ -231,28 +230,32 @@ func (a *attempt[R]) run(ctx context.Context, work *Work[R]) (result R, err erro
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), Grace)
 	defer cancel()
-	if r.Done, r.Journal = true, nil; a.put(ctx, r) != nil {
+	r.Done, r.Journal = true, nil
+	if a.put(ctx, r) != nil {
 		caller.Warn("the plan was applied, but its receipt could not be stored")
 	}
 	return r.Result, nil
 }
 
+func (a *attempt[R]) receipts() table.Table[receipt[R]] {
+	return table.Table[receipt[R]]{State: a.state, Kind: "receipts"}
+}
+
 // receipt returns nil when there is none.
 func (a *attempt[R]) receipt(ctx context.Context) (*receipt[R], error) {
-	entry, err := a.state.Get(ctx, receiptKind, a.digest)
+	row, err := a.receipts().Get(ctx, a.digest)
 	if errors.Is(err, stores.ErrNotFound) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	r := &receipt[R]{version: entry.Version}
-	return r, jsonvalue.Into(entry.Value, r)
+	row.Value.version = row.Version
+	return &row.Value, nil
 }
 
 func (a *attempt[R]) entry(r *receipt[R]) (stores.Entry, error) {
-	value, err := json.Marshal(r)
-	return stores.Entry{Kind: receiptKind, Key: a.digest, Value: value, Version: r.version, Expires: time.Now().Add(ReceiptTime)}, err
+	return a.receipts().Entry(table.Row[receipt[R]]{Key: a.digest, Value: *r, Version: r.version, Expires: time.Now().Add(ReceiptTime)})
 }
 
 func (a *attempt[R]) put(ctx context.Context, r *receipt[R]) error {

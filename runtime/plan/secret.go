@@ -12,6 +12,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
@@ -22,10 +25,12 @@ type keeper struct {
 }
 
 // Install lets a server's tools use plans. The records service calls it.
-func Install(cfg *runtime.Config, state stores.State) { runtime.Shared[keeper](cfg).state = state }
+func Install(cfg *runtime.Config, state stores.State) {
+	wiring.Shared[keeper](wiring.Of(cfg)).state = state
+}
 
 func keeperOf(ctx context.Context) (*keeper, error) {
-	if k := runtime.SharedFrom[keeper](ctx); k != nil && k.state != nil {
+	if k := partapi.SharedFrom[keeper](ctx); k != nil && k.state != nil {
 		return k, nil
 	}
 	return nil, runtime.Errorf(runtime.Unsupported, "this server cannot keep plans; its main.go needs records.Part")
@@ -41,24 +46,21 @@ func Secret(ctx context.Context) ([]byte, error) {
 	if secret := k.secret.Load(); secret != nil {
 		return *secret, nil
 	}
-	const kind, key = "keys", "signing"
-	secret := make([]byte, sha256.Size)
-	entry, err := k.state.Get(ctx, kind, key)
+	const name = "signing"
+	keys := table.Table[[]byte]{State: k.state, Kind: "keys"}
+	row, err := keys.Get(ctx, name)
 	if errors.Is(err, stores.ErrNotFound) {
-		rand.Read(secret)
-		value, _ := json.Marshal(secret)
-		if err = k.state.Put(ctx, stores.Entry{Kind: kind, Key: key, Value: value}); err == nil || errors.Is(err, stores.ErrConflict) {
-			entry, err = k.state.Get(ctx, kind, key)
+		row.Value = make([]byte, sha256.Size)
+		rand.Read(row.Value)
+		if err = keys.Put(ctx, row); errors.Is(err, stores.ErrConflict) { // another replica came first
+			row, err = keys.Get(ctx, name)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(entry.Value, &secret); err != nil {
-		return nil, err
-	}
-	k.secret.Store(&secret)
-	return secret, nil
+	k.secret.Store(&row.Value)
+	return row.Value, nil
 }
 
 // sign returns a keyed hash of a list of JSON values.

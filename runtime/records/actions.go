@@ -68,7 +68,7 @@ func (d *draft) edit(v *view, id string, stored stores.Record, step int) *edit {
 
 func (d *draft) patch(e *edit, step Step) error {
 	e.updated = e.updated || step.Action == Update
-	return (&patcher{view: e.view, caller: d.caller, labels: d.labels, typed: d.typed}).apply(e.after, step)
+	return (&patcher{view: e.view, caller: d.caller.Caller, labels: d.labels, typed: d.typed}).apply(e.after, step)
 }
 
 // authorize checks an action on a record that the caller can see.

@@ -34,7 +34,7 @@ func serveTyped(ctx context.Context, tool *spec.Tool, args map[string]any) (any,
 		if err := jsonvalue.Into(args, &step); err != nil {
 			return nil, err
 		}
-		step.Set = withNulls(step.Set, s.caller.Nulls())
+		step.Set = withNulls(step.Set, s.caller.Nulls)
 		return s.writeOne(ctx, step)
 	default:
 		if itemtype != "" {
@@ -86,7 +86,7 @@ func (s *Session) writeOne(ctx context.Context, step Step) (Record, error) {
 func (s *Session) serveList(ctx context.Context, itemtype string, args map[string]any) (any, error) {
 	filter, _ := args["filter"].(map[string]any)
 	fields, _ := args["fields"].([]any)
-	if slices.ContainsFunc(s.caller.Nulls(), func(path []string) bool { return len(path) > 1 && path[0] == "filter" }) {
+	if slices.ContainsFunc(s.caller.Nulls, func(path []string) bool { return len(path) > 1 && path[0] == "filter" }) {
 		s.caller.Warn(`a null in the filter tests nothing; to find records without a value, write {"exists": false}`)
 	}
 	sort := cmp.Or(text(args, "sort"), resource.Created)

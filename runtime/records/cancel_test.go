@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/records"
 )
 
@@ -41,8 +42,8 @@ func TestACancelledCallChangesNothing(t *testing.T) {
 				return nil
 			})
 			observe := func(cfg *runtime.Config) {
-				cfg.Observe = func(ctx context.Context, _ *mcp.CallToolRequest) (context.Context, func(string, runtime.Code)) {
-					return ctx, func(_ string, code runtime.Code) { ended <- code }
+				wiring.Of(cfg).Observe = func(ctx context.Context, _ *mcp.CallToolRequest) (context.Context, func(tool, failure string)) {
+					return ctx, func(_, failure string) { ended <- runtime.Code(failure) }
 				}
 			}
 			f := start(t, typed, hook, observe).seed(`task/a {"name":"A"}`)

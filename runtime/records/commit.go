@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
@@ -41,13 +42,13 @@ func (d *draft) entries(writes []*edit) ([]stores.Entry, error) {
 	var entries []stores.Entry
 	var targets []string
 	for _, e := range writes {
-		entry, err := d.event(e).entry(e.id)
+		entry, err := d.history().Entry(table.Row[event]{Key: historyKey(e.id, e.time), Value: d.event(e)})
 		if err != nil {
 			return nil, err
 		}
 		entries, targets = append(entries, entry), append(targets, target(e.Name, e.id))
 	}
-	audit, err := state.AuditEntry(d.caller.AuditEntry(runtime.OK, targets...))
+	audit, err := state.Audit{State: d.state}.Entry(runtime.NewAuditEntry(d.caller.Identity, d.caller.ToolName(), runtime.OK, targets...))
 	return append(entries, audit), err
 }
 
@@ -87,7 +88,7 @@ func ids(writes []*edit) []any {
 
 func (d *draft) committed(ctx context.Context, writes []*edit, stored []stores.Record) {
 	if len(writes) > 0 {
-		d.caller.Committed()
+		d.caller.Marks.Committed.Store(true)
 	}
 	for _, r := range stored {
 		if e := d.edits[r.ID()]; e != nil {

@@ -61,13 +61,10 @@ func (p *parser) fields() (fields []string) {
 
 // parseRule reads a row rule, which may test hidden fields. For a caller who
 // lacks one of its variables it matches no row, even under "ne".
-func parseRule(t *itemtype, filter any, id runtime.Identity) (query.Expr, error) {
+func parseRule(t *itemtype, filter any, variables map[string][]string) (query.Expr, error) {
 	p := newParser()
 	p.use(t, t.declares)
-	p.variables = map[string][]string{"$user": userNames(id), "$tenant": nil}
-	if id.Tenant != "" {
-		p.variables["$tenant"] = []string{id.Tenant}
-	}
+	p.variables = variables
 	where := p.filter(filter)
 	if err := p.finish(); err != nil || p.unbound {
 		return query.Any(), err

@@ -88,7 +88,7 @@ func (s *Session) parts(q Query) ([]part, error) {
 			rules = append(rules, s.scope(v, spec.ActDelete).where, mark.Exists(), query.Negate(mark.Is(false, "false", "False")))
 		}
 		if q.IDs != nil {
-			rules = append(rules, oneOf(query.ID, q.IDs...))
+			rules = append(rules, query.ID.OneOf(q.IDs...))
 		}
 		next := part{view: v, query: query.Query{Itemtype: name, Where: query.All(rules...), Deleted: q.Deleted, Storage: q.Storage}}
 		next.order(q, p)

@@ -146,11 +146,10 @@ func (f *fixture) stored(id string) object {
 }
 
 func (f *fixture) audit() (entries []runtime.AuditEntry) {
-	var err error
-	for _, e := range (state.Audit{State: f.db.State()}).Newest(f.t.Context(), "", &err) {
-		entries = append(entries, e)
+	for row, err := range (state.Audit{State: f.db.State()}).Newest(f.t.Context(), "") {
+		f.check(err)
+		entries = append(entries, row.AuditEntry)
 	}
-	f.check(err)
 	return entries
 }
 

@@ -1,19 +1,15 @@
 package records
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"strings"
 	"time"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/stores"
-	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
-
-const historyKind = "history"
 
 // An Event is one write to a record.
 type Event struct {
@@ -38,15 +34,14 @@ func (d *draft) event(e *edit) event {
 	return event{Event{e.time, d.caller.User, d.caller.Client, d.caller.ToolName(), e.action, before, after}, e.Name}
 }
 
+func (svc *service) history() table.Table[event] {
+	return table.Table[event]{State: svc.state, Kind: "history"}
+}
+
 func historyPrefix(id string) string { return url.PathEscape(id) + "/" }
 
 func historyKey(id string, t time.Time) string {
 	return fmt.Sprintf("%s%020d", historyPrefix(id), t.UnixNano())
-}
-
-func (e event) entry(id string) (stores.Entry, error) {
-	value, err := json.Marshal(e)
-	return stores.Entry{Kind: historyKind, Key: historyKey(id, e.Time), Value: value}, err
 }
 
 // History is a page of a record's writes, newest first.
@@ -66,42 +61,36 @@ func (s *Session) History(ctx context.Context, ref stores.Ref, limit int, cursor
 	if err != nil {
 		return nil, err
 	}
-	page := stores.Range{Kind: historyKind, Prefix: historyPrefix(ref.ID), Descending: true, Limit: limit + 1}
+	page := stores.Range{Prefix: historyPrefix(ref.ID), Descending: true, Limit: limit + 1}
 	if strings.Trim(cursor, "0123456789") != "" {
 		return nil, invalid("cursor", "is not from this history; start again without it")
 	} else if cursor != "" {
 		page.After = page.Prefix + cursor
 	}
-	entries, events, err := s.events(ctx, page)
+	rows, err := s.history().Page(ctx, page)
 	if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	history, room, taken := &History{Items: []Event{}}, s.room(), 0
-	for _, e := range events[:min(limit, len(events))] {
+	for _, row := range rows[:min(limit, len(rows))] {
+		e := row.Value
 		// An import can have given the id to a record of another itemtype.
 		if e.Itemtype == v.Name {
-			if e.Before, e.After = v.change(e.Before, e.After); size(e.Event) > s.room() {
+			e.Before, e.After = v.change(e.Before, e.After)
+			if size(e.Event) > s.room() {
 				e.Before, e.After = abridge(e.Before), abridge(e.After)
 				s.caller.Warn("a change that passes the result size limit has its long values cut short")
 			}
-			if room -= size(e.Event) + 1; room < 0 && taken > 0 {
+			room -= size(e.Event) + 1
+			if room < 0 && taken > 0 {
 				break
 			}
 			history.Items = append(history.Items, e.Event)
 		}
 		taken++
 	}
-	if taken < len(entries) {
-		history.NextCursor = strings.TrimPrefix(entries[taken-1].Key, page.Prefix)
+	if taken < len(rows) {
+		history.NextCursor = strings.TrimPrefix(rows[taken-1].Key, page.Prefix)
 	}
 	return history, nil
-}
-
-func (s *Session) events(ctx context.Context, page stores.Range) ([]stores.Entry, []event, error) {
-	entries, err := s.state.List(ctx, page)
-	events := make([]event, len(entries))
-	for i, entry := range entries {
-		err = cmp.Or(err, jsonvalue.Into(entry.Value, &events[i]))
-	}
-	return entries, events, explain(err)
 }

@@ -22,7 +22,7 @@ type Write struct {
 // preview and again after a lost race, so it should have no other effect.
 func Before(hook func(ctx context.Context, w *Write) error) runtime.Option {
 	return func(cfg *runtime.Config) {
-		svc := runtime.Shared[service](cfg)
+		svc := serviceOf(cfg)
 		svc.before = append(svc.before, hook)
 	}
 }
@@ -30,7 +30,7 @@ func Before(hook func(ctx context.Context, w *Write) error) runtime.Option {
 // After adds a hook that runs once for each record that was written.
 func After(hook func(ctx context.Context, w Write)) runtime.Option {
 	return func(cfg *runtime.Config) {
-		svc := runtime.Shared[service](cfg)
+		svc := serviceOf(cfg)
 		svc.after = append(svc.after, hook)
 	}
 }

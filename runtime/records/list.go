@@ -149,17 +149,12 @@ func (s *Session) changedSince(ctx context.Context, q Query, pt part, began time
 
 // asOf returns a record as it was at a time, or as it was created if that is later.
 func (s *Session) asOf(ctx context.Context, r stores.Record, t time.Time) (map[string]any, error) {
-	const batch = 500
 	var since []event
-	page := stores.Range{Kind: historyKind, Prefix: historyPrefix(r.ID()), After: historyKey(r.ID(), t), Limit: batch}
-	for more := true; more; {
-		entries, events, err := s.events(ctx, page)
+	for row, err := range s.history().All(ctx, stores.Range{Prefix: historyPrefix(r.ID()), After: historyKey(r.ID(), t)}) {
 		if err != nil {
-			return nil, err
+			return nil, explain(err)
 		}
-		if since, more = append(since, events...), len(entries) == batch; more {
-			page.After = entries[batch-1].Key
-		}
+		since = append(since, row.Value)
 	}
 	fields := r.Fields
 	for _, e := range slices.Backward(since) {

@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/joeaccess"
 	"github.com/joinery-mcp/joinery/runtime/joetools"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
@@ -129,26 +130,32 @@ func TestHiddenFieldsReadLikeUnknownOnes(t *testing.T) {
 }
 
 func TestRowsOutOfScopeDoNotExist(t *testing.T) {
-	f := start(t, joe).seed(
+	var user joeaccess.User
+	inFrontOfJOE := func(cfg *runtime.Config) {
+		joeaccess.InstallWith(cfg, func(context.Context, runtime.Identity) (joeaccess.User, error) { return user, nil })
+	}
+	f := start(t, joe, inFrontOfJOE).seed(
 		`task/mine {"name":"A","owner":"ann"}`, `task/bobs {"name":"B","owner":"bob"}`, `task/nobodys {"name":"C","org":""}`,
 		`task/club {"name":"D","_protected":"true","members":["u-ann"]}`, `task/private {"name":"E","_protected":true,"members":["u-bob"]}`,
 		`tag/red {"name":"Red"}`, `setting/key {"name":"Key"}`)
-	list := func(name string, values ...string) map[string][]string { return map[string][]string{name: values} }
+	// These keys mean nothing to the records service.
+	attributes := map[string][]string{"id": {"u-bob"}, "schemas": {"none"}, "items": {"none"}}
 	for _, c := range []struct {
 		role, user, tenant string
-		attributes         map[string][]string
+		joe                joeaccess.User
 		want               string
 	}{
-		{"admin", "ann", "acme", nil, "bobs club mine private red"},
-		{"admin", "ann", "", nil, "red"},
-		{"admin", "ann", "rival", nil, "red"},
-		{"support", "ann", "acme", nil, "mine red"},
-		{"support", "", "acme", nil, "red"},
-		{"viewer", "ann", "acme", list("id", "u-ann"), "bobs club mine red"},
-		{"viewer", "ann", "acme", list("schemas", "tag"), "red"},
-		{"viewer", "ann", "acme", list("items", "mine", "private"), "mine"},
+		{"admin", "ann", "acme", joeaccess.User{}, "bobs club mine private red"},
+		{"admin", "ann", "", joeaccess.User{}, "red"},
+		{"admin", "ann", "rival", joeaccess.User{}, "red"},
+		{"support", "ann", "acme", joeaccess.User{}, "mine red"},
+		{"support", "", "acme", joeaccess.User{}, "red"},
+		{"viewer", "ann", "acme", joeaccess.User{ID: "u-ann"}, "bobs club mine red"},
+		{"viewer", "ann", "acme", joeaccess.User{Schemas: []string{"tag"}}, "red"},
+		{"viewer", "ann", "acme", joeaccess.User{Items: []string{"mine", "private"}}, "mine"},
 	} {
-		caller := client{f.Client(runtime.Identity{User: c.user, Tenant: c.tenant, Roles: []string{c.role}, Attributes: c.attributes}), t}
+		user = c.joe
+		caller := client{f.Client(runtime.Identity{User: c.user, Tenant: c.tenant, Roles: []string{c.role}, Attributes: attributes}), t}
 
 		got := ids(caller.must("search", `{}`))
 

@@ -64,7 +64,7 @@ func (t *itemtype) referring(targets []stores.Ref, counts func(path string) bool
 			}
 		}
 		if len(ids) > 0 && counts(ref.Field) {
-			either = append(either, oneOf(t.field(ref.Field), ids...))
+			either = append(either, t.field(ref.Field).OneOf(ids...))
 		}
 	}
 	return query.Any(either...)

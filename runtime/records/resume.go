@@ -58,7 +58,7 @@ func (s *Session) resume(ctx context.Context, journal json.RawMessage) error {
 		}
 		current := stored[next.ID]
 		e := &edit{view: v, id: next.ID, action: next.Action, time: next.Time, before: current, after: laid(current.Fields, next.Before, next.After)}
-		switch _, err := s.state.Get(ctx, historyKind, historyKey(next.ID, next.Time)); {
+		switch _, err := s.history().Get(ctx, historyKey(next.ID, next.Time)); {
 		case err == nil:
 			d.earlier = append(d.earlier, e)
 		case !errors.Is(err, stores.ErrNotFound):

@@ -13,7 +13,6 @@ import (
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/policy"
 )
 
 // narrow returns the itemtype without a trace of its hidden fields.
@@ -51,39 +50,9 @@ func (s *Session) Source(itemtype string) *spec.Resource {
 	return s.view(itemtype).Resource
 }
 
-// Apps returns the caller's JOE apps by name, or nil when the catalog has none.
-func (s *Session) Apps() map[string]any {
-	if len(s.catalog.source.Apps) == 0 {
-		return nil
-	}
-	apps := map[string]any{}
-	for name, app := range s.catalog.source.Apps {
-		if s.listOmits("apps", name) {
-			continue
-		}
-		apps[name] = sweep(jsonvalue.Clone(app))
-		object, _ := apps[name].(map[string]any)
-		if collections, ok := object["collections"].([]any); ok {
-			object["collections"] = anys(slices.DeleteFunc(texts(collections), func(name string) bool { return !s.Can(name, spec.ActRead) }))
-		}
-	}
-	return apps
-}
-
-// sweep removes, in place, the members that are named like credentials.
-func sweep(value any) any {
-	object, _ := value.(map[string]any)
-	for name, member := range object {
-		if sweep(member); policy.IsCredential(name) {
-			delete(object, name)
-		}
-	}
-	list, _ := value.([]any)
-	for _, member := range list {
-		sweep(member)
-	}
-	return value
-}
+// Apps returns the catalog's apps by name, whoever may see them. Like [Session.Source],
+// it is for look-ups, and must not be changed.
+func (s *Session) Apps() map[string]any { return s.catalog.source.Apps }
 
 const schemasURI, jsonType = "joinery://schemas", "application/json"
 

@@ -33,7 +33,7 @@ func (s *Session) scope(v *view, action spec.Action) *scope {
 	}
 	decision := s.decide(v.Name, action)
 	rows = &scope{reason: decision.Deny, where: query.Any()}
-	barred := decision.Deny != "" || v.JOE && s.listOmits("schemas", v.Name) || !s.key.handwritten && slices.Contains(v.Withheld, action)
+	barred := decision.Deny != "" || s.restriction.Closes(v.Resource) || !s.key.handwritten && slices.Contains(v.Withheld, action)
 	rows.allowed = !barred && (decision.Grant || v.access.Allows(action))
 	if rows.allowed {
 		rows.where, rows.err = s.rows(v, action, decision)
@@ -43,19 +43,13 @@ func (s *Session) scope(v *view, action spec.Action) *scope {
 	return rows
 }
 
-// listOmits reports whether one of the lists that limit a JOE user leaves a name out.
-func (s *Session) listOmits(list, name string) bool {
-	names := s.caller.Attributes[list]
-	return len(names) > 0 && !slices.Contains(names, name)
-}
-
-// rows joins every rule on rows: the policy's, Decide's, tenancy and JOE's own.
+// rows joins every rule on rows: the policy's, Decide's, tenancy and the restriction's.
 func (s *Session) rows(v *view, action spec.Action, decision runtime.Decision) (query.Expr, error) {
 	var rules []query.Expr
 	if filters, all := v.access.Rows(action); !all && !decision.Grant {
 		var ofRoles []query.Expr
 		for _, filter := range filters {
-			if where, err := parseRule(v.itemtype, filter.Value(), s.caller.Identity); err == nil {
+			if where, err := parseRule(v.itemtype, filter.Value(), s.variables()); err == nil {
 				ofRoles = append(ofRoles, where)
 			}
 		}
@@ -65,7 +59,7 @@ func (s *Session) rows(v *view, action spec.Action, decision runtime.Decision) (
 		var where query.Expr
 		filter, err := jsonvalue.From(decision.Where)
 		if err == nil {
-			where, err = parseRule(v.itemtype, filter, s.caller.Identity)
+			where, err = parseRule(v.itemtype, filter, s.variables())
 		}
 		if err != nil {
 			// The text may name hidden fields, so it is for the log alone.
@@ -74,32 +68,29 @@ func (s *Session) rows(v *view, action spec.Action, decision runtime.Decision) (
 		rules = append(rules, where)
 	}
 	if v.TenantField != "" {
-		rules = append(rules, oneOf(v.field(v.TenantField), s.caller.Tenant))
+		rules = append(rules, v.field(v.TenantField).OneOf(s.caller.Tenant))
 	}
-	if items := s.caller.Attributes["items"]; v.JOE && len(items) > 0 {
-		rules = append(rules, oneOf(query.ID, items...))
-	}
-	if roles := s.caller.AllRoles(); v.JOE && !slices.Contains(roles, spec.Admin) && !slices.Contains(roles, spec.Super) {
-		protected, members := query.Field{Path: "_protected", Kind: query.Bool}, query.Field{Path: "members", Kind: query.Text}
-		rules = append(rules, query.Any(query.Negate(protected.Is(true)), oneOf(members, userNames(s.caller.Identity)...)))
-	}
-	return query.All(rules...), nil
+	return query.All(append(rules, s.restriction.Rows(v.Resource)...)...), nil
 }
 
-// userNames lists what records call a user: JOE's hold the id, others the name.
-func userNames(id runtime.Identity) []string {
-	if id.User == "" {
-		return nil
+// variables returns what a rule's "$user" and "$tenant" stand for.
+func (s *Session) variables() map[string][]string {
+	variables := map[string][]string{"$user": nil, "$tenant": nil}
+	if s.caller.User != "" {
+		variables["$user"] = append([]string{s.caller.User}, s.restriction.Aliases()...)
 	}
-	return append([]string{id.User}, id.Attributes["id"]...)
+	if s.caller.Tenant != "" {
+		variables["$tenant"] = []string{s.caller.Tenant}
+	}
+	return variables
 }
 
-func oneOf(f query.Field, texts ...string) query.Expr {
-	if e := f.Is(anys(texts)...); len(e.Values) > 0 {
-		return e
-	}
-	return query.Any()
-}
+// unrestricted is the restriction on a server in which no part sets one.
+type unrestricted struct{}
+
+func (unrestricted) Closes(*spec.Resource) bool       { return false }
+func (unrestricted) Rows(*spec.Resource) []query.Expr { return nil }
+func (unrestricted) Aliases() []string                { return nil }
 
 func anys[T any](list []T) []any {
 	values := make([]any, len(list))

@@ -1,7 +1,12 @@
-// Package records holds every rule about records: who sees which rows and
-// fields, revisions, patches, references, history and plans. JOE's tools, the
-// typed tools and Table are thin faces of it. It may import runtime, its stores,
-// state, plan and cli, and the light parts of spec.
+// Package records holds every rule about records: who sees which rows and fields,
+// revisions, patches, references, history and plans. JOE's tools and the typed tools are
+// thin faces of it.
+//
+// Give [Part] to cli.Main, or call [Install] and [Start] yourself. A hand-written tool then
+// works on records through a [Table], alone or in [Transact], always as its caller. [Before]
+// and [After] add hooks to every write.
+//
+// It may import runtime, its stores, state, plan and cli, and nothing of JOE's.
 package records
 
 import (
@@ -10,9 +15,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"slices"
+
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
@@ -26,6 +35,7 @@ type Record = map[string]any
 // service is what one server's options, parts and handlers share.
 type service struct {
 	config   *runtime.Config
+	shared   *partapi.Records
 	records  stores.Records
 	state    stores.State
 	source   stores.Catalog
@@ -38,19 +48,24 @@ type service struct {
 	latest  atomic.Pointer[catalog]
 }
 
+func serviceOf(cfg *runtime.Config) *service { return wiring.Shared[service](wiring.Of(cfg)) }
+
 // Install gives a server its records service, the typed tools' handlers and the
-// joinery://schemas resources. A nil catalog stands for the compiled contracts.
+// joinery://schemas resources. A nil catalog stands for the compiled contracts. Call
+// [Start] next, once the config has its policy. [Part] does both.
 func Install(cfg *runtime.Config, records stores.Records, state stores.State, catalog stores.Catalog) error {
 	compiled, err := cfg.Contracts.Resources()
 	if err != nil {
 		return err
 	}
-	svc := runtime.Shared[service](cfg)
+	w, svc := wiring.Of(cfg), serviceOf(cfg)
+	svc.shared = wiring.Shared[partapi.Records](w)
+	svc.shared.Store = records
 	svc.config, svc.records, svc.state, svc.source = cfg, records, state, catalog
 	svc.compiled = &stores.Schemas{Resources: compiled}
 	plan.Install(cfg, state)
-	cfg.Backends[spec.BindResource] = serveTyped
-	cfg.Extend = append(cfg.Extend, addSchemaResources)
+	w.Backends[spec.BindResource] = serveTyped
+	w.Extend = append(w.Extend, addSchemaResources)
 	return nil
 }
 
@@ -64,7 +79,11 @@ func (svc *service) schemas(ctx context.Context) (*stores.Schemas, error) {
 // Start reads the itemtypes, checks the policy against them, and has the store
 // index them. A catalog that needs a caller is left until the first call.
 func Start(ctx context.Context, cfg *runtime.Config) error {
-	_, err := runtime.Shared[service](cfg).catalog(ctx)
+	svc := serviceOf(cfg)
+	if svc.records == nil {
+		return errors.New("records.Start needs records.Install first")
+	}
+	_, err := svc.catalog(ctx)
 	if diags, ok := errors.AsType[spec.Diagnostics](err); ok {
 		return diags
 	}
@@ -115,6 +134,9 @@ func (svc *service) catalog(ctx context.Context) (*catalog, error) {
 		return c, nil
 	}
 	resources := resource.Configured(schemas.Resources, svc.compiled.Resources)
+	if svc.shared.Restrict == nil && slices.ContainsFunc(resources, func(r *spec.Resource) bool { return r.JOE }) {
+		return nil, errors.New("the server has itemtypes of JOE's, but not its rules on who reaches their records; run go generate, or add the option joetools.Rules")
+	}
 	if err := checkPolicy(svc.config.Policy, resources); err != nil {
 		// A misspelt rule hides nothing, so nothing is served under it. A field that
 		// goes away later takes only its own rule's rows with it.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
 	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
@@ -22,9 +23,10 @@ import (
 // ready to return from a handler.
 type Session struct {
 	*service
-	catalog *catalog
-	caller  *runtime.Caller
-	key     viewKey
+	catalog     *catalog
+	caller      *partapi.Call
+	restriction partapi.Restriction
+	key         viewKey
 	// typed says that results pass through the closed contracts of records.
 	typed  bool
 	decide func(itemtype string, action spec.Action) runtime.Decision
@@ -37,11 +39,12 @@ type Session struct {
 	hashed int
 }
 
-// Open returns the session of the caller of ctx.
+// Open returns the service, on open JSON, as the caller of ctx sees it. For a generated
+// type, use its [Table].
 func Open(ctx context.Context) (*Session, error) { return open(ctx, false) }
 
 func open(ctx context.Context, handwritten bool) (*Session, error) {
-	svc, caller := runtime.SharedFrom[service](ctx), runtime.CallerFrom(ctx)
+	svc, caller := partapi.SharedFrom[service](ctx), partapi.CallFrom(ctx)
 	if svc == nil || svc.records == nil {
 		return nil, runtime.Errorf(runtime.Unsupported, "this server keeps no records; its main.go needs records.Part")
 	}
@@ -53,8 +56,14 @@ func open(ctx context.Context, handwritten bool) (*Session, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
+	var restriction partapi.Restriction = unrestricted{}
+	if restrict := svc.shared.Restrict; restrict != nil {
+		if restriction, err = restrict(ctx, caller.Identity); err != nil {
+			return nil, explain(err)
+		}
+	}
 	return &Session{
-		service: svc, catalog: c, caller: caller, typed: handwritten,
+		service: svc, catalog: c, caller: caller, restriction: restriction, typed: handwritten,
 		key: viewKey{strings.Join(caller.AllRoles(), "\x00"), handwritten},
 		decide: func(itemtype string, action spec.Action) runtime.Decision {
 			return caller.Decide(ctx, itemtype, action)

@@ -25,7 +25,7 @@ func (t Table[T]) Get(ctx context.Context, id string) (value T, err error) {
 	if err != nil {
 		return value, err
 	}
-	return decode[T](s.caller, record)
+	return decode[T](s.caller.Caller, record)
 }
 
 // List returns a page of records, and the cursor of the next, if there is one.
@@ -48,7 +48,7 @@ func (t Table[T]) List(ctx context.Context, q Query) (values []T, next string, e
 	}
 	values = make([]T, len(items))
 	for i, record := range items {
-		if values[i], err = decode[T](s.caller, record); err != nil {
+		if values[i], err = decode[T](s.caller.Caller, record); err != nil {
 			return nil, "", err
 		}
 	}

@@ -92,7 +92,7 @@ func (t TxTable[T]) Get(id string) (value T, err error) {
 	if err != nil {
 		return value, err
 	}
-	return decode[T](t.tx.session.caller, record)
+	return decode[T](t.tx.session.caller.Caller, record)
 }
 
 // Create adds a record, and returns the id that it will have.
@@ -114,7 +114,7 @@ func (t TxTable[T]) Update(id string, change func(*T) error) error {
 	if err != nil {
 		return err
 	}
-	value, err := decode[T](t.tx.session.caller, record)
+	value, err := decode[T](t.tx.session.caller.Caller, record)
 	if err != nil {
 		return err
 	}

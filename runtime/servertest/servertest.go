@@ -16,6 +16,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/advertise"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
@@ -28,11 +29,13 @@ type Server struct {
 type identityKey struct{}
 
 // New starts a server that takes each Client's identity on trust, has no rate
-// limit and no sessions, and logs to the test.
+// limit and no sessions, and logs to the test. It needs no part for the built-in tools
+// that the test does not call.
 func New(t testing.TB, config *runtime.Config) *Server {
 	t.Helper()
 	c := *config
 	c.Limits.Rate, c.Stateful = 0, false
+	wiring.Of(&c).Incomplete = true
 	c.Authenticate = func(r *http.Request) (runtime.Identity, error) {
 		if id, ok := r.Context().Value(identityKey{}).(runtime.Identity); ok {
 			return id, nil

@@ -13,11 +13,13 @@ import (
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/sdk"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 )
 
 // Part serves the generated skill to MCP clients.
 func Part(app *cli.App) {
-	app.OnSetup(func(context.Context) error { return Serve(app.Config) })
+	app.On(cli.Services, func(context.Context) error { return Serve(app.Config) })
 }
 
 // Serve has the server that cfg makes offer cfg.Skill.
@@ -26,8 +28,9 @@ func Serve(cfg *runtime.Config) error {
 	if err != nil || len(skills) == 0 {
 		return err
 	}
-	cfg.Extensions = append(cfg.Extensions, "io.modelcontextprotocol/skills")
-	cfg.Extend = append(cfg.Extend, catalog(skills).extend)
+	w := wiring.Of(cfg)
+	w.Extensions = append(w.Extensions, "io.modelcontextprotocol/skills")
+	w.Extend = append(w.Extend, catalog(skills).extend)
 	return nil
 }
 
@@ -39,18 +42,10 @@ type params struct {
 	Cursor string `json:"cursor"`
 }
 
-// result carries what the SDK adds only to the results of its own methods.
 type result struct {
-	mcp.ResultBase
-	mcp.Cacheable
-	ResultType string  `json:"resultType"`
-	Skills     []Skill `json:"skills,omitempty"`
-	Skill      *Skill  `json:"skill,omitempty"`
-}
-
-func complete(r result) (*result, error) {
-	r.ResultType, r.CacheScope = "complete", "private"
-	return &r, nil
+	sdk.CustomResult
+	Skills []Skill `json:"skills,omitempty"`
+	Skill  *Skill  `json:"skill,omitempty"`
 }
 
 func (c catalog) extend(server *mcp.Server) {
@@ -72,7 +67,7 @@ func (c catalog) list(_ context.Context, _ *mcp.ServerSession, p *params) (*resu
 	if p != nil && p.Cursor != "" {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the list has one page, and no cursor"}
 	}
-	return complete(result{Skills: c})
+	return &result{CustomResult: sdk.Complete(), Skills: c}, nil
 }
 
 func (c catalog) get(_ context.Context, _ *mcp.ServerSession, p *params) (*result, error) {
@@ -80,7 +75,7 @@ func (c catalog) get(_ context.Context, _ *mcp.ServerSession, p *params) (*resul
 	if i < 0 {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "there is no such skill; skills/list names them"}
 	}
-	return complete(result{Skill: &c[i]})
+	return &result{CustomResult: sdk.Complete(), Skill: &c[i]}, nil
 }
 
 func (f File) mediaType() string {

@@ -2,41 +2,54 @@ package state
 
 import (
 	"context"
-	"encoding/json"
 	"iter"
 
 	"github.com/google/uuid"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
-const auditKind = "audit"
-
-// Audit keeps the audit trail.
+// Audit keeps the audit trail in a store. Set its Append as [runtime.Config.Audit].
 type Audit struct{ State stores.State }
 
-// AuditEntry returns e as a new entry, to commit together with a write.
-func AuditEntry(e runtime.AuditEntry) (stores.Entry, error) {
+func (a Audit) table() table.Table[runtime.AuditEntry] {
+	return table.Table[runtime.AuditEntry]{State: a.State, Kind: "audit"}
+}
+
+// Entry returns e as the store keeps it, to commit together with a write.
+func (a Audit) Entry(e runtime.AuditEntry) (stores.Entry, error) {
 	key, err := uuid.NewV7() // sorts by time
 	if err != nil {
 		return stores.Entry{}, err
 	}
-	value, err := json.Marshal(e)
-	return stores.Entry{Kind: auditKind, Key: key.String(), Value: value}, err
+	return a.table().Entry(table.Row[runtime.AuditEntry]{Key: key.String(), Value: e})
 }
 
-// Append adds to the trail. It serves as runtime.Config.Audit.
+// Append adds to the trail.
 func (a Audit) Append(ctx context.Context, e runtime.AuditEntry) error {
-	entry, err := AuditEntry(e)
+	entry, err := a.Entry(e)
 	if err != nil {
 		return err
 	}
 	return a.State.Put(ctx, entry)
 }
 
-// Newest yields the trail from its newest entry, or from after a cursor, each
-// with its own cursor. It sets *err and stops at the first error.
-func (a Audit) Newest(ctx context.Context, cursor string, err *error) iter.Seq2[string, runtime.AuditEntry] {
-	return All[runtime.AuditEntry](ctx, a.State, stores.Range{Kind: auditKind, After: cursor, Descending: true}, err)
+// An AuditRow is an entry with its place in the trail.
+type AuditRow struct {
+	runtime.AuditEntry
+	// Cursor has [Audit.Newest] go on after this entry.
+	Cursor string
+}
+
+// Newest yields the trail from its newest entry, or from after a cursor. An error ends it.
+func (a Audit) Newest(ctx context.Context, cursor string) iter.Seq2[AuditRow, error] {
+	return func(yield func(AuditRow, error) bool) {
+		for row, err := range a.table().All(ctx, stores.Range{After: cursor, Descending: true}) {
+			if !yield(AuditRow{row.Value, row.Key}, err) {
+				return
+			}
+		}
+	}
 }

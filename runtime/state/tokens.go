@@ -6,21 +6,18 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	fast "github.com/segmentio/encoding/json"
-
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
 const (
-	tokenKind = "token"
 	// tokenPrefix lets secret scanners and people recognise a token.
 	tokenPrefix = "jnr"
 	tokenIDSize = 12
@@ -29,8 +26,11 @@ const (
 // DefaultTokenTTL is how long a token lasts unless its maker says otherwise.
 const DefaultTokenTTL = 90 * 24 * time.Hour
 
-// Tokens keeps bearer tokens, of which it stores only the hash.
+// Tokens keeps bearer tokens in a store, which holds only their hashes. Make one with
+// [Tokens.Create], and set Authenticate as [runtime.Config.Authenticate].
 type Tokens struct{ State stores.State }
+
+func (t Tokens) table() table.Table[Token] { return table.Table[Token]{State: t.State, Kind: "token"} }
 
 // A Token is what is kept of one bearer token.
 type Token struct {
@@ -53,11 +53,7 @@ func (t Tokens) Create(ctx context.Context, id runtime.Identity, name string, tt
 	}
 	secret = tokenPrefix + "_" + token.ID + "_" + rand.Text()
 	token.Hash = hash(secret)
-	value, err := json.Marshal(token)
-	if err != nil {
-		return "", token, err
-	}
-	return secret, token, t.State.Put(ctx, stores.Entry{Kind: tokenKind, Key: token.ID, Value: value, Expires: token.Expires})
+	return secret, token, t.table().Put(ctx, table.Row[Token]{Key: token.ID, Value: token, Expires: token.Expires})
 }
 
 func hash(secret string) []byte {
@@ -85,18 +81,16 @@ func (t Tokens) Check(ctx context.Context, secret string) (runtime.Identity, err
 }
 
 // Get returns a token by its id, or stores.ErrNotFound.
-func (t Tokens) Get(ctx context.Context, id string) (token Token, err error) {
-	entry, err := t.State.Get(ctx, tokenKind, id)
-	if err == nil {
-		err = fast.Unmarshal(entry.Value, &token)
-	}
-	return token, err
+func (t Tokens) Get(ctx context.Context, id string) (Token, error) {
+	row, err := t.table().Get(ctx, id)
+	return row.Value, err
 }
 
 // List returns the tokens that have not expired, oldest first.
 func (t Tokens) List(ctx context.Context) (tokens []Token, err error) {
-	for _, token := range All[Token](ctx, t.State, stores.Range{Kind: tokenKind}, &err) {
-		tokens = append(tokens, token)
+	rows, err := t.table().List(ctx, "")
+	for _, row := range rows {
+		tokens = append(tokens, row.Value)
 	}
 	slices.SortFunc(tokens, func(a, b Token) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
 	return tokens, err
@@ -104,9 +98,5 @@ func (t Tokens) List(ctx context.Context) (tokens []Token, err error) {
 
 // Revoke ends a token, or returns stores.ErrNotFound.
 func (t Tokens) Revoke(ctx context.Context, id string) error {
-	entry, err := t.State.Get(ctx, tokenKind, id)
-	if err != nil {
-		return err
-	}
-	return t.State.Delete(ctx, tokenKind, id, entry.Version)
+	return t.table().Delete(ctx, id)
 }

@@ -20,7 +20,7 @@ import (
 // Part exports over OTLP/HTTP when the standard environment variables name a
 // collector, and otherwise does nothing.
 func Part(app *cli.App) {
-	app.OnSetup(func(ctx context.Context) error {
+	app.On(cli.Services, func(ctx context.Context) error {
 		if !wanted("TRACES") && !wanted("METRICS") {
 			return nil
 		}

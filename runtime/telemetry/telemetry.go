@@ -14,6 +14,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 )
 
 const scope = "github.com/joinery-mcp/joinery/runtime/telemetry"
@@ -25,14 +26,14 @@ func Install(config *runtime.Config, tracers trace.TracerProvider, meters metric
 	duration, err := meters.Meter(scope).Float64Histogram("mcp.server.operation.duration",
 		metric.WithUnit("s"), metric.WithDescription("How long a tool call took."),
 		metric.WithExplicitBucketBoundaries(0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1, 5, 10, 60))
-	config.Observe = func(ctx context.Context, req *mcp.CallToolRequest) (context.Context, func(string, runtime.Code)) {
+	wiring.Of(config).Observe = func(ctx context.Context, req *mcp.CallToolRequest) (context.Context, func(tool, failure string)) {
 		start := time.Now()
 		ctx, span := tracer.Start(parent(ctx, req), "tools/call", trace.WithSpanKind(trace.SpanKindServer))
-		return ctx, func(tool string, outcome runtime.Code) {
+		return ctx, func(tool, failure string) {
 			attributes := []attribute.KeyValue{attribute.String("mcp.method.name", "tools/call"), attribute.String("gen_ai.tool.name", tool)}
-			if outcome != runtime.OK {
-				attributes = append(attributes, attribute.String("error.type", string(outcome)))
-				span.SetStatus(codes.Error, string(outcome))
+			if failure != "" {
+				attributes = append(attributes, attribute.String("error.type", failure))
+				span.SetStatus(codes.Error, failure)
 			}
 			span.SetName("tools/call " + tool)
 			span.SetAttributes(attributes...)

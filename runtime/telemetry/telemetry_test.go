@@ -13,6 +13,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/runtime/telemetry"
 	"github.com/joinery-mcp/joinery/spec"
@@ -28,7 +29,7 @@ func callOnce(t *testing.T) *runtime.Config {
 		t.Fatal(err)
 	}
 	app.Root.AddCommand(&cobra.Command{Use: "once", RunE: func(cmd *cobra.Command, _ []string) error {
-		if err := app.Setup(cmd.Context()); err != nil {
+		if err := app.Setup(cmd.Context(), cli.ServeStdio); err != nil {
 			return err
 		}
 		return servertest.New(t, config).User("someone", "viewer").Request("tools/call", map[string]any{
@@ -70,7 +71,7 @@ func TestCallsReachTheCollectorThatTheEnvironmentNames(t *testing.T) {
 func TestItIsOffUnlessAskedFor(t *testing.T) {
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "")
 
-	if callOnce(t).Observe != nil {
+	if wiring.Of(callOnce(t)).Observe != nil {
 		t.Error("calls are observed")
 	}
 }

@@ -113,7 +113,7 @@ func TestARedirectWithinTheAPIIsFollowed(t *testing.T) {
 func TestTheDescriptionsOwnServerIsNeverCalled(t *testing.T) {
 	api := newAPI(t, empty)
 	app, err := cli.New(configure(t, "servers: [{url: '"+api.URL+"'}]"+pets), upstream.Part)
-	if err != nil || app.Setup(t.Context()) != nil {
+	if err != nil || app.Setup(t.Context(), cli.ServeHTTP) != nil {
 		t.Fatal(err)
 	}
 
@@ -130,7 +130,7 @@ func TestAFaultyUpstreamIsRefusedWithoutRepeatingIt(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		message := fmt.Sprint(app.Setup(t.Context()))
+		message := fmt.Sprint(app.Setup(t.Context(), cli.ServeHTTP))
 
 		contains(t, message, "--upstream: ")
 		lacks(t, message, "s3cret")

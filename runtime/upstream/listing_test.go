@@ -124,7 +124,7 @@ func TestEachSourceMayHaveItsOwnUpstreamAndCredentials(t *testing.T) {
 	model := generator.Load(config.Load(write(t, dir, "joinery.yaml", `{version: 1, name: two, sources: [
   {openapi: {file: api.yaml, exclude: "tag:x"}}, {openapi: {file: api.yaml, include: "tag:x", upstream: billing}}]}`), &diags), &diags)
 	app, err := cli.New(servertest.Config(t, model), upstream.Part)
-	if err := errors.Join(diags.Err(), err, app.Serve.Flags().Set("upstream", plain.URL+",billing="+billing.URL), app.Setup(t.Context())); err != nil {
+	if err := errors.Join(diags.Err(), err, app.Serve.Flags().Set("upstream", plain.URL+",billing="+billing.URL), app.Setup(t.Context(), cli.ServeHTTP)); err != nil {
 		t.Fatal(err)
 	}
 	client := servertest.New(t, app.Config).User("ada", spec.Admin)

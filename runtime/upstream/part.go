@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -20,7 +21,7 @@ var named = regexp.MustCompile(`^(?:([a-z][a-z0-9]*)=)?((?s).*)$`)
 func PartWith(apis ...API) cli.Part {
 	return func(app *cli.App) {
 		flag := app.Serve.Flags().StringSlice("upstream", nil, "the API's base `URL`, or NAME=URL for each of several")
-		app.OnSetup(func(ctx context.Context) error {
+		app.On(cli.Services, func(ctx context.Context) error {
 			var all []API
 			for _, value := range *flag {
 				match := named.FindStringSubmatch(value)
@@ -36,11 +37,11 @@ func PartWith(apis ...API) cli.Part {
 					all = append(all, api)
 				}
 			}
-			if all == nil {
-				if app.Config.Backends[spec.BindUpstream] == nil && slices.Contains(app.Info.Bindings, spec.BindUpstream) && app.URL() != "" {
-					app.Config.Logger.WarnContext(ctx, "no --upstream is given, so the API's tools answer unsupported")
-				}
+			if all == nil && wiring.Of(app.Config).Backends[spec.BindUpstream] != nil { // the program has called Use
 				return nil
+			}
+			if all == nil && slices.Contains(app.Info.Bindings, spec.BindUpstream) && app.Task == cli.ServeHTTP {
+				app.Config.Logger.WarnContext(ctx, "no --upstream is given, so the API's tools answer unsupported")
 			}
 			option, err := Use(all...)
 			if err != nil {

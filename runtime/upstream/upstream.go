@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -52,10 +54,10 @@ func Use(apis ...API) (runtime.Option, error) {
 			return nil, runtime.Errorf(runtime.Unsupported, "%s calls an API that this server has no address for; its operator can give one with --upstream %s",
 				tool.Name, strings.TrimPrefix(name+"=URL", "="))
 		}
-		c := &call{client: clients[name], caller: runtime.CallerFrom(ctx), tool: tool, route: tool.Binding.Route, args: args}
+		c := &call{client: clients[name], caller: partapi.CallFrom(ctx), tool: tool, route: tool.Binding.Route, args: args}
 		return c.run(ctx)
 	}
-	return func(c *runtime.Config) { c.Backends[spec.BindUpstream] = backend }, nil
+	return func(c *runtime.Config) { wiring.Of(c).Backends[spec.BindUpstream] = backend }, nil
 }
 
 func newClient(api API) (*client, error) {
@@ -82,7 +84,7 @@ func newClient(api API) (*client, error) {
 // A call is one use of a tool.
 type call struct {
 	*client
-	caller *runtime.Caller
+	caller *partapi.Call
 	tool   *spec.Tool
 	route  *spec.Route
 	args   map[string]any

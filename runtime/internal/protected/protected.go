@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -110,13 +111,14 @@ func (res *Resource) Endpoint(at, indicator string) (path string, ok bool) {
 
 // Protect has the server that cfg makes send OAuth challenges.
 func (res *Resource) Protect(cfg *runtime.Config) error {
-	if cfg.Challenge != nil {
+	w := wiring.Of(cfg)
+	if w.Challenge != nil {
 		return errors.New("a server has one authorization server; give either --oauth or --oauth-issuer")
 	}
 	if public, _ := url.Parse(cfg.PublicURL); res.Public != "" && (!IsSecure(public) || strings.Trim(public.Path, "/") != "") {
 		return fmt.Errorf("OAuth needs a public URL of the form https://host, with no path; %s is not", cfg.PublicURL)
 	}
-	cfg.Challenge = &runtime.Challenge{Header: res.challenge, InResult: wantsChallengeInResult}
+	w.Challenge = &wiring.Challenge{Header: res.challenge, InResult: wantsChallengeInResult}
 	return nil
 }
 
@@ -136,7 +138,7 @@ func (res *Resource) challenge(r *http.Request, endpoint, problem string, needed
 
 // wantsChallengeInResult recognises ChatGPT, which documents step-up only as a
 // tool result. Claude and the official clients act only on HTTP 403.
-func wantsChallengeInResult(r *http.Request, _ runtime.Identity) bool {
+func wantsChallengeInResult(r *http.Request) bool {
 	return strings.HasPrefix(r.UserAgent(), "openai-mcp")
 }
 

@@ -6,7 +6,6 @@ import (
 	"embed"
 	"errors"
 	"net/http"
-	"time"
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/page"
@@ -39,10 +38,9 @@ type Visitor struct {
 
 // Deed is the audit entry for something that the visitor did on a page.
 func (v Visitor) Deed(what string, targets ...string) runtime.AuditEntry {
-	return runtime.AuditEntry{
-		Time: time.Now().UTC(), User: v.User, Roles: v.AllRoles(), Tenant: v.Tenant,
-		Client: "browser", Tool: what, Targets: targets, Outcome: runtime.OK,
-	}
+	id := v.Identity
+	id.Client = "browser"
+	return runtime.NewAuditEntry(id, what, runtime.OK, targets...)
 }
 
 // A Gate stands before pages that need to know their visitor.

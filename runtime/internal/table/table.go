@@ -12,6 +12,8 @@ import (
 	"errors"
 	"time"
 
+	"iter"
+
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
@@ -38,13 +40,19 @@ func (t Table[T]) Get(ctx context.Context, key string) (Row[T], error) {
 	return decode[T](entry)
 }
 
+// Entry returns a row as the store keeps it, to commit together with a write.
+func (t Table[T]) Entry(row Row[T]) (stores.Entry, error) {
+	value, err := json.Marshal(row.Value)
+	return stores.Entry{Kind: t.Kind, Key: row.Key, Value: value, Version: row.Version, Expires: row.Expires}, err
+}
+
 // Put stores a row, unless it has changed since it was read.
 func (t Table[T]) Put(ctx context.Context, row Row[T]) error {
-	value, err := json.Marshal(row.Value)
+	entry, err := t.Entry(row)
 	if err != nil {
 		return err
 	}
-	return t.State.Put(ctx, stores.Entry{Kind: t.Kind, Key: row.Key, Value: value, Version: row.Version, Expires: row.Expires})
+	return t.State.Put(ctx, entry)
 }
 
 // Update changes the row with this key, which may be new. It starts again when
@@ -77,26 +85,54 @@ func (t Table[T]) Delete(ctx context.Context, key string) error {
 	}
 }
 
+// Page returns the rows in a range, whose Kind it sets.
+func (t Table[T]) Page(ctx context.Context, r stores.Range) ([]Row[T], error) {
+	r.Kind = t.Kind
+	entries, err := t.State.List(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]Row[T], len(entries))
+	for i, entry := range entries {
+		if rows[i], err = decode[T](entry); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// All yields every row in a range, page by page, or else an error and no more.
+func (t Table[T]) All(ctx context.Context, r stores.Range) iter.Seq2[Row[T], error] {
+	r.Limit = 500
+	return func(yield func(Row[T], error) bool) {
+		for page := r; ; {
+			rows, err := t.Page(ctx, page)
+			if err != nil {
+				yield(Row[T]{}, err)
+				return
+			}
+			for _, row := range rows {
+				if !yield(row, nil) {
+					return
+				}
+				page.After = row.Key
+			}
+			if len(rows) < page.Limit {
+				return
+			}
+		}
+	}
+}
+
 // List returns the rows whose keys start with prefix, in the order of the keys.
-func (t Table[T]) List(ctx context.Context, prefix string) ([]Row[T], error) {
-	var rows []Row[T]
-	page := stores.Range{Kind: t.Kind, Prefix: prefix, Limit: 200}
-	for {
-		entries, err := t.State.List(ctx, page)
+func (t Table[T]) List(ctx context.Context, prefix string) (rows []Row[T], err error) {
+	for row, err := range t.All(ctx, stores.Range{Prefix: prefix}) {
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range entries {
-			row, err := decode[T](entry)
-			if err != nil {
-				return nil, err
-			}
-			rows, page.After = append(rows, row), entry.Key
-		}
-		if len(entries) < page.Limit {
-			return rows, nil
-		}
+		rows = append(rows, row)
 	}
+	return rows, nil
 }
 
 func decode[T any](entry stores.Entry) (Row[T], error) {

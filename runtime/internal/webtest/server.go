@@ -12,6 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
 	"github.com/joinery-mcp/joinery/runtime/oauth/account"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
@@ -65,10 +66,11 @@ func Config(t testing.TB) *runtime.Config {
 
 func answer(ctx context.Context, in Note) (Note, error) {
 	caller := runtime.CallerFrom(ctx)
-	if in.User = caller.User; caller.ToolName() != "delete_note" {
+	in.User = caller.User
+	if caller.ToolName() != "delete_note" {
 		return in, nil
 	}
-	return in, caller.Approve(ctx, runtime.ApprovalRequest{Digest: in.Text, Summary: "Delete 1 note", Changes: []runtime.Change{
+	return in, partapi.CallFrom(ctx).Approve(ctx, runtime.ApprovalRequest{Digest: in.Text, Summary: "Delete 1 note", Changes: []runtime.Change{
 		{Action: "delete", Itemtype: "note", ID: "n1", Label: in.Text, Before: map[string]any{"text": in.Text}},
 	}}, policy.ApproveDelete)
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -22,11 +21,10 @@ import (
 
 // Part adds the command "user", and an account for --demo. Both oauth.Part and
 // console.Part include it, and the second time does nothing.
-func Part(app *cli.App) {
+func Part(app *cli.App) { app.Once("account", addTo) }
+
+func addTo(app *cli.App) {
 	user := &cobra.Command{Use: "user", Short: "Add, list and remove local accounts, for signing in with a browser"}
-	if slices.ContainsFunc(app.Root.Commands(), func(c *cobra.Command) bool { return c.Use == user.Use }) {
-		return
-	}
 	user.AddCommand(addCommand(app), &cobra.Command{
 		Use: "list", Short: "List the accounts", Args: cobra.NoArgs, RunE: withAccounts(app, list),
 		Example: "  " + app.Info.Name + " user list",

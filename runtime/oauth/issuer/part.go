@@ -10,7 +10,9 @@ import (
 )
 
 // Part adds "serve --oauth-issuer". A server that links oauth.Part has it already.
-func Part(app *cli.App) {
+func Part(app *cli.App) { app.Once("issuer", addTo) }
+
+func addTo(app *cli.App) {
 	var o Options
 	flags := app.Serve.Flags()
 	flags.StringVar(&o.URL, "oauth-issuer", "", "accept the JWTs of the identity provider at this `URL`")
@@ -20,14 +22,14 @@ func Part(app *cli.App) {
 	flags.StringVar(&o.TenantClaim, "oauth-tenant-claim", defaultTenantClaim, "the `claim` that names the tenant")
 	flags.StringToStringVar(&o.RoleMap, "oauth-role-map", nil, "turn the roles claim's values into roles, as in `Staff=editor,IT=admin`, and drop the rest")
 	flags.BoolVar(&o.IgnoreScopes, "oauth-ignore-scopes", false, "let roles alone decide, for a provider that cannot issue the scopes read, write and destructive")
-	app.OnSetup(func(ctx context.Context) error {
+	app.On(cli.Services, func(ctx context.Context) error {
 		if o.URL == "" {
 			return nil
 		}
 		if err := CheckAddress(app); err != nil {
 			return err
 		}
-		if app.TokenSecret != nil {
+		if app.Source().Secret != nil {
 			return errors.New("each person needs their own upstream credential here, which another provider's JWT does not carry; use --oauth")
 		}
 		v, err := New(ctx, app.Config, o)
@@ -42,7 +44,7 @@ func Part(app *cli.App) {
 // CheckAddress fails unless the server knows the URL that its tokens are for.
 func CheckAddress(app *cli.App) error {
 	switch {
-	case app.Stdio:
+	case app.Task == cli.ServeStdio:
 		return errors.New("OAuth works over HTTP only; leave out --stdio")
 	case app.Config.PublicURL == "" && !runtime.IsLoopback(app.Listen):
 		return errors.New("beyond loopback, OAuth needs the server's HTTPS address; add --public-url")

@@ -45,6 +45,19 @@ func (f Field) Is(values ...any) Expr {
 	return e
 }
 
+// OneOf is [Field.Is] for names and ids. Without any that is a value, as for a caller
+// who lacks a tenant, nothing matches.
+func (f Field) OneOf(texts ...string) Expr {
+	values := make([]any, len(texts))
+	for i, text := range texts {
+		values[i] = text
+	}
+	if test := f.Is(values...); len(test.Values) > 0 {
+		return test
+	}
+	return Any()
+}
+
 // Test applies Lt, Lte, Gt, Gte, Contains or Regexp to the field. A bound that
 // does not fit the field matches no record.
 func (f Field) Test(op Op, v any) Expr {
