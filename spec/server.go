@@ -1,6 +1,9 @@
-// Package spec is the model that every reader fills and every renderer and
-// server reads. Servers link it, so it may import only schema, jsonvalue and names.
-// Each subpackage that reads a source is named after it.
+// Package spec is the model: a [Server], with its [Tool] contracts and its itemtypes, each
+// a [Resource]. The generator fills it from a project's sources and saves it as a contracts
+// folder, which servers and reviewers read back with [OpenContracts]. What is wrong with a
+// source is told in [Diagnostics].
+//
+// Servers link it, so it may import only schema, jsonvalue and names.
 package spec
 
 import "github.com/joinery-mcp/joinery/spec/schema"

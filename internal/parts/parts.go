@@ -17,7 +17,7 @@ type Part struct {
 var (
 	records  = Part{"records", spec.BindResource, "records.Install"}
 	joetools = Part{"joetools", spec.BindJOE, "joetools.Install"}
-	gateway  = Part{"gateway", spec.BindForward, "gateway.New and Gateway.Install"}
+	gateway  = Part{"gateway", spec.BindForward, "Gateway.Install or gateway.WithoutInstance"}
 	upstream = Part{"upstream", spec.BindUpstream, "upstream.Use"}
 )
 

@@ -148,7 +148,8 @@ func (a agent) try(tool string, arguments object) reply {
 	}
 	r := reply{code: runtime.OK, text: result.Content[0].(*mcp.TextContent).Text}
 	value, _ := jsonvalue.Decode([]byte(r.text))
-	if r.value, _ = value.(object); result.IsError {
+	r.value, _ = value.(object)
+	if result.IsError {
 		r.code = runtime.Code(fmt.Sprint(r.value["code"]))
 	}
 	if len(result.Content) > 1 {

@@ -132,7 +132,8 @@ func compareSchemas(compiled *spec.Server, summaries map[string]*joe.Summary) []
 			others = append(others, was.Name)
 		}
 	}
-	if others = slices.Sorted(slices.Values(append(others, added...))); len(others) > 0 {
+	others = slices.Sorted(slices.Values(append(others, added...)))
+	if len(others) > 0 {
 		typed = append(typed, "new, changed or gone: "+strings.Join(others, ", "), "nothing to do for these: schemas are read live")
 	}
 	return differences("JOE's itemtypes are the compiled ones", typed)

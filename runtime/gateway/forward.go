@@ -6,8 +6,21 @@ import (
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/redact"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/spec"
 )
+
+// WithoutInstance is the [runtime.Option] for a server that has JOE's tools and no JOE
+// behind it: those that run inside JOE then answer unsupported. It yields to [Gateway.Install].
+func WithoutInstance(config *runtime.Config) {
+	backends := wiring.Of(config).Backends
+	if backends[spec.BindForward] != nil {
+		return
+	}
+	backends[spec.BindForward] = func(_ context.Context, tool *spec.Tool, _ map[string]any) (any, error) {
+		return nil, runtime.Errorf(runtime.Unsupported, "%s runs inside JOE, and this server has no JOE instance; its operator can name one with --joe URL", tool.Name)
+	}
+}
 
 // forward runs a tool inside JOE.
 func (g *Gateway) forward(ctx context.Context, tool *spec.Tool, args map[string]any) (any, error) {

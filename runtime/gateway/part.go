@@ -9,13 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
-	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/cli"
 	"github.com/joinery-mcp/joinery/runtime/internal/joestore"
 	"github.com/joinery-mcp/joinery/runtime/internal/prompt"
-	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/state"
-	"github.com/joinery-mcp/joinery/spec"
 )
 
 // Part adds --joe to "serve" and "token create", and the command "doctor". Without --joe,
@@ -38,15 +35,9 @@ func addTo(app *cli.App, o *Options) {
 		if o.URL != "" {
 			return setUp(ctx, app, *o)
 		}
-		if backends := wiring.Of(app.Config).Backends; backends[spec.BindForward] == nil {
-			backends[spec.BindForward] = withoutInstance
-		}
+		WithoutInstance(app.Config)
 		return nil
 	})
-}
-
-func withoutInstance(_ context.Context, tool *spec.Tool, _ map[string]any) (any, error) {
-	return nil, runtime.Errorf(runtime.Unsupported, "%s runs inside JOE, and this server has no JOE instance; its operator can name one with --joe URL", tool.Name)
 }
 
 func setUp(ctx context.Context, app *cli.App, o Options) error {

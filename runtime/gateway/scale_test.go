@@ -64,7 +64,8 @@ func (b binary) testOneBinaryServesTwoLargeInstances(t *testing.T) {
 				calls := slices.DeleteFunc(s.Calls(), func(c joetest.Call) bool {
 					return c.Tool != "search" && c.Tool != "saveObject" || c.Args["itemtype"] == "user"
 				})
-				if t.Logf("%d calls in %s: %s %v", len(calls), time.Since(began).Round(time.Millisecond), tool, arguments); len(calls) > most {
+				t.Logf("%d calls in %s: %s %v", len(calls), time.Since(began).Round(time.Millisecond), tool, arguments)
+				if len(calls) > most {
 					t.Errorf("want at most %d calls", most)
 				}
 				return result

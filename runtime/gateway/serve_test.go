@@ -38,7 +38,8 @@ func (b binary) testASaveChangesOnlyWhatWasSentAndNamesThePerson(t *testing.T) {
 		if got["joeUpdated"] == want["joeUpdated"] || strings.Contains(saved.text, "cost") || strings.Contains(saved.text, "kept") {
 			t.Errorf("the save gave %s", saved.text)
 		}
-		if want["name"], want["joeUpdated"] = "new", got["joeUpdated"]; !reflect.DeepEqual(s.History(), []joetest.Save{{User: "ann", Record: want}}) {
+		want["name"], want["joeUpdated"] = "new", got["joeUpdated"]
+		if !reflect.DeepEqual(s.History(), []joetest.Save{{User: "ann", Record: want}}) {
 			t.Errorf("JOE's history is %v, want one save of %v", s.History(), want)
 		}
 		if sent := fmt.Sprint(s.Calls()); strings.Contains(sent, editor.token) {

@@ -63,7 +63,8 @@ func (w *watched) load() error {
 	if info, err := os.Stat(w.path); err == nil && info.IsDir() || filepath.Ext(w.path) == ".js" {
 		defs = joe.ReadDefinitions(w.path, from, nil, &diags)
 	} else if root := source.ReadFile(w.path, from, &diags); root != nil {
-		if defs = joe.Definitions(root, &diags); len(joe.Apps(root)) > 0 {
+		defs = joe.Definitions(root, &diags)
+		if len(joe.Apps(root)) > 0 {
 			next.Apps = joe.Apps(root)
 		}
 	}

@@ -3,7 +3,15 @@ package plan_test
 import (
 	"context"
 
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/joinery-mcp/joinery/examples/helpdesk/generated/helpdesk"
+	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/plan"
+	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 )
 
 // A Mailer is the outside world of a pair of tools.
@@ -20,13 +28,44 @@ func mailing(m Mailer, text string) plan.Plan[int] {
 	}}
 }
 
+type printer struct{}
+
+func (printer) Subscribers(context.Context) ([]string, error) { return []string{"bob", "eve"}, nil }
+
+func (printer) Send(_ context.Context, text string, to []string) error {
+	fmt.Println("sending", text, "to", to)
+	return nil
+}
+
 func ExamplePlan() {
-	preview := func(ctx context.Context, m Mailer, text string) (digest string, err error) {
-		_, digest, err = mailing(m, text).Preview(ctx)
-		return digest, err
+	ctx := context.Background()
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	db, err := sqlite.Open(ctx, filepath.Join(dir, "plans.db"))
+	if err != nil {
+		log.Panic(err)
 	}
-	apply := func(ctx context.Context, m Mailer, text, digest string) (sent int, err error) {
-		return mailing(m, text).Apply(ctx, digest)
+	defer db.Close()
+	cfg := helpdesk.New(nil)
+	cfg.Authenticate = runtime.Anonymous(runtime.Identity{})
+	plan.Install(cfg, db.State())
+	server, err := runtime.New(cfg)
+	if err != nil {
+		log.Panic(err)
 	}
-	_, _ = preview, apply
+	ctx = server.As(ctx, runtime.Identity{User: "ann", Roles: []string{"editor"}}) // as a handler's is
+
+	work, digest, err := mailing(printer{}, "Hello").Preview(ctx)
+	if err != nil {
+		log.Panic(err)
+	}
+	fmt.Println(work.Summary)
+	for range 2 { // the repeat sends nothing
+		fmt.Println(mailing(printer{}, "Hello").Apply(ctx, digest))
+	}
+	// Output:
+	// mail every subscriber
+	// sending Hello to [bob eve]
+	// 2 <nil>
+	// 2 <nil>
 }

@@ -1,8 +1,12 @@
-// Package plan gives a pair of tools preview and apply. A preview stores
-// nothing, and returns a digest that binds the caller, the request and what the
-// work rests on. An apply works the request out again, checks the digest, waits
-// for approval where the policy asks for it, and does the work once. It may
-// import runtime, its stores and state, and policy.
+// Package plan gives a pair of tools preview and apply. Describe the request as a [Plan];
+// one tool calls [Plan.Preview] on it, and the other [Plan.Apply]. The server needs the
+// records service, or else [Install].
+//
+// A preview stores nothing, and returns a digest that binds the caller, the request and
+// what the work rests on. An apply works the request out again, checks the digest, waits
+// for approval where the policy asks for it, and does the work once.
+//
+// It may import runtime, its stores and state, and policy.
 package plan
 
 import (
@@ -108,7 +112,8 @@ type receipt[R any] struct {
 	version int64
 }
 
-// Apply does the work that a preview of the same request showed this caller.
+// Apply does the work that [Plan.Preview] of the same request showed this caller. A repeat
+// within [ReceiptTime] returns the first result.
 func (p Plan[R]) Apply(ctx context.Context, digest string) (result R, err error) {
 	k, err := keeperOf(ctx)
 	if err != nil {

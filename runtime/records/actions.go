@@ -14,7 +14,7 @@ import (
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-func (d *draft) take(ctx context.Context, i int, stored stores.Record) error {
+func (d *draft) applyStep(ctx context.Context, i int, stored stores.Record) error {
 	step := d.steps[i]
 	switch {
 	case step.Filter != nil:
@@ -132,7 +132,7 @@ func (d *draft) createAgain(i int, stored stores.Record) error {
 			return err
 		}
 	}
-	v := d.reach(fields)
+	v := d.readableView(fields)
 	if v != nil && !query.Deleted(fields) && cmp.Or(step.Itemtype, v.Name) == v.Name {
 		e := d.edit(v, step.ID, stored, i)
 		e.label = step.Label
@@ -187,7 +187,8 @@ func (d *draft) updateAll(ctx context.Context, i int) error {
 		return tooManyRecords()
 	}
 	const perRecord = 512
-	if d.spent += len(found) * (size([]any{step.Set, step.Unset, step.Add, step.Remove}) + perRecord); d.spent > maxPlanBytes {
+	d.spent += len(found) * (size([]any{step.Set, step.Unset, step.Add, step.Remove}) + perRecord)
+	if d.spent > maxPlanBytes {
 		return runtime.Errorf(runtime.ResourceLimit, "the plan's filters would write more than %d MiB; make several plans", maxPlanBytes>>20)
 	}
 	for _, stored := range found {

@@ -38,7 +38,7 @@ func serveTyped(ctx context.Context, tool *spec.Tool, args map[string]any) (any,
 		return s.writeOne(ctx, step)
 	default:
 		if itemtype != "" {
-			args = laid(args, nil, map[string]any{resource.Itemtype: itemtype})
+			args = replaceFields(args, nil, map[string]any{resource.Itemtype: itemtype})
 		}
 		return s.Serve(ctx, op, args)
 	}

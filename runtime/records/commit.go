@@ -138,7 +138,7 @@ func (d *draft) commitInOrder(ctx context.Context) error {
 	} else if err == nil {
 		applied = len(writes)
 	}
-	d.record(ctx, writes[:applied], stored)
+	d.keepHistory(ctx, writes[:applied], stored)
 	// A write that may still land keeps the others out until its lease ends.
 	unknown := applied < len(writes) && errors.Is(err, stores.ErrOutcomeUnknown)
 	if unknown {
@@ -160,12 +160,12 @@ func (e *edit) leaseKey() string { return "record/" + e.id }
 // lease waits a while for other writers, but not for the whole of a lease that a
 // lost write has left behind.
 func (d *draft) lease(ctx context.Context, writes []*edit) (release func(keep ...string), err error) {
-	const patience = 10 * time.Second
+	const longestWait = 10 * time.Second
 	keys := make([]string, len(writes))
 	for i, e := range writes {
 		keys[i] = e.leaseKey()
 	}
-	waiting, cancel := context.WithTimeout(ctx, patience)
+	waiting, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
 	release, err = state.Lease(waiting, d.state, d.caller.Limits.CallTime+plan.Grace, keys...)
 	if err != nil && waiting.Err() != nil && ctx.Err() == nil {
@@ -174,8 +174,8 @@ func (d *draft) lease(ctx context.Context, writes []*edit) (release func(keep ..
 	return release, err
 }
 
-// record keeps the history of writes that a store without transactions has taken.
-func (d *draft) record(ctx context.Context, writes []*edit, stored []stores.Record) {
+// keepHistory keeps the history of writes that a store without transactions has taken.
+func (d *draft) keepHistory(ctx context.Context, writes []*edit, stored []stores.Record) {
 	keeping, cancel := context.WithTimeout(context.WithoutCancel(ctx), plan.Grace)
 	defer cancel()
 	entries, err := d.entries(writes)

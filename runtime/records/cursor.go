@@ -56,7 +56,8 @@ func readCursor(q Query, sort []query.Order) (c cursor, err error) {
 	}
 	for i, order := range append(slices.Clip(sort), query.Order{Field: query.ID}) {
 		value, ok := order.Field.Kind.Normalize(list[i+2])
-		if c.after = append(c.after, value); !ok && (list[i+2] != nil || order.Field == query.ID) {
+		c.after = append(c.after, value)
+		if !ok && (list[i+2] != nil || order.Field == query.ID) {
 			return c, refusal
 		}
 	}

@@ -102,7 +102,7 @@ func (s *Session) draft(ctx context.Context, steps []Step, nonce plan.Nonce, m m
 		return nil, err
 	}
 	for i, step := range d.steps {
-		if err := d.take(ctx, i, stored[step.ID]); err != nil {
+		if err := d.applyStep(ctx, i, stored[step.ID]); err != nil {
 			return nil, d.blameStep(i, err)
 		}
 		if len(d.edits) > maxRecords {
@@ -204,7 +204,7 @@ func (d *draft) finish(ctx context.Context, e *edit, now time.Time) error {
 		return runtime.Errorf(runtime.Forbidden, "this would put the %s outside the records that you may %s; see that it stays yours, or ask someone with wider rights", e.Name, action)
 	}
 	switch {
-	case !d.scope(e.view, e.action.permission()).match(e.after), e.action != Create && d.reach(e.after) == nil:
+	case !d.scope(e.view, e.action.permission()).match(e.after), e.action != Create && d.readableView(e.after) == nil:
 		return outside(e.action)
 	case e.updated && !d.scope(e.view, Update.permission()).match(e.after):
 		return outside(Update)

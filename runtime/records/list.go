@@ -159,7 +159,7 @@ func (s *Session) asOf(ctx context.Context, r stores.Record, t time.Time) (map[s
 	fields := r.Fields
 	for _, e := range slices.Backward(since) {
 		if e.Action != Create {
-			fields = laid(fields, e.After, e.Before)
+			fields = replaceFields(fields, e.After, e.Before)
 		}
 	}
 	return fields, nil

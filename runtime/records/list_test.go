@@ -19,7 +19,8 @@ func (c client) pages(tool string, args object) iter.Seq[servertest.Result] {
 		for {
 			page := c.Call(tool, args)
 			expect(c.t, page, runtime.OK)
-			if args["cursor"] = page.Value["nextCursor"]; !yield(page) || args["cursor"] == nil {
+			args["cursor"] = page.Value["nextCursor"]
+			if !yield(page) || args["cursor"] == nil {
 				return
 			}
 		}
@@ -45,7 +46,8 @@ func TestCursorsSurviveWrites(t *testing.T) {
 			var got []string
 			for page := range c.pages("list_tasks", object{"limit": 3, "sort": sort}) {
 				read := slices.DeleteFunc(strings.Fields(ids(page.Value)), func(id string) bool { return !slices.Contains(want, id) })
-				if got = append(got, read...); len(read) == 0 {
+				got = append(got, read...)
+				if len(read) == 0 {
 					continue
 				}
 				for range 5 {
@@ -91,7 +93,8 @@ func TestASortedListIsWholeWhileOthersWrite(t *testing.T) {
 			got = append(got, strings.Fields(ids(page.Value))...)
 		}
 
-		if slices.Sort(got); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
 			t.Fatalf("got %v", got)
 		}
 	}

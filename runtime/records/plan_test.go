@@ -108,7 +108,8 @@ func TestApprovalCannotBeSidestepped(t *testing.T) {
 	var asked runtime.ApprovalRequest
 	f := start(t, joe, func(c *runtime.Config) {
 		c.Approver = func(_ context.Context, r runtime.ApprovalRequest) error {
-			if asked = r; approved[r.Digest] {
+			asked = r
+			if approved[r.Digest] {
 				return nil
 			}
 			return runtime.Errorf(runtime.ApprovalRequired, "ask")
@@ -122,7 +123,8 @@ func TestApprovalCannotBeSidestepped(t *testing.T) {
 	expect(t, c.update("a", `"set":{"name":"B"}`), runtime.OK)
 	expect(t, c.call("saveObjects", `{"objects":[{"itemtype":"tag","name":"A"},{"itemtype":"tag","name":"B"}]}`), runtime.ApprovalRequired)
 	expect(t, remove("a"), runtime.ApprovalRequired)
-	if approved[asked.Digest] = true; asked.Summary != "delete 1 record" || asked.Changes[0].Label != "B" {
+	approved[asked.Digest] = true
+	if asked.Summary != "delete 1 record" || asked.Changes[0].Label != "B" {
 		t.Errorf("the person is shown %+v", asked)
 	}
 	expect(t, remove("b"), runtime.ApprovalRequired)
@@ -142,7 +144,8 @@ func (s *stepwise) Atomic() bool { return false }
 
 func (s *stepwise) Commit(ctx context.Context, change stores.Change) (stored []stores.Record, err error) {
 	for i, write := range change.Writes {
-		if s.failAt--; s.failAt != 0 || s.lands {
+		s.failAt--
+		if s.failAt != 0 || s.lands {
 			if _, err = s.Records.Commit(ctx, stores.Change{Writes: []stores.Record{write}}); err != nil {
 				return stored, &stores.PartialError{Applied: i, Err: err}
 			}
@@ -199,7 +202,8 @@ func TestAPlanThatStopsHalfwayResumes(t *testing.T) {
 			expect(t, repeated, runtime.OK, resumed.Texts[0])
 			for _, id := range []string{"a", "b", "c"} {
 				history := editor.must("get_history", `{"id":%q}`, id)["items"].([]any)
-				if holds(t, history[0].(object), `{"before":null,"after":{"note":"done"}}`); len(history) != 1 || f.stored(id)["note"] != "done" {
+				holds(t, history[0].(object), `{"before":null,"after":{"note":"done"}}`)
+				if len(history) != 1 || f.stored(id)["note"] != "done" {
 					t.Errorf("%v has the history %v", f.stored(id), history)
 				}
 			}
@@ -260,13 +264,15 @@ func TestTransactRunsAgainWhenWhatItReadChanges(t *testing.T) {
 
 	err := records.Transact(f.As(t.Context(), f.as("editor").Identity), func(tx *records.Tx) error {
 		from, err := tasks.In(tx).Get("from")
-		if runs++; runs == 1 {
+		runs++
+		if runs == 1 {
 			f.as("editor").update("from", `"set":{"count":2}`)
 		}
 		return cmp.Or(err, tasks.In(tx).Update("to", func(to *task) error { to.Count = from.Count; return nil }))
 	})
 
-	if holds(t, f.stored("to"), `{"count":2}`); err != nil || runs != 2 {
+	holds(t, f.stored("to"), `{"count":2}`)
+	if err != nil || runs != 2 {
 		t.Errorf("got %v after %d runs", err, runs)
 	}
 }

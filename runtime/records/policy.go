@@ -44,7 +44,8 @@ func checkRule(rule *policy.Rule, itemtypes []*itemtype, diags *spec.Diagnostics
 	p := newParser()
 	p.variables = map[string][]string{"$user": nil, "$tenant": nil}
 	for _, t := range itemtypes {
-		if p.use(t, t.declares); rule.Where != nil {
+		p.use(t, t.declares)
+		if rule.Where != nil {
 			p.filter(rule.Where.Value())
 		}
 	}

@@ -36,7 +36,7 @@ func (s *Session) locate(ref stores.Ref, fields map[string]any) (*view, error) {
 			return nil, err
 		}
 	}
-	v := s.reach(fields)
+	v := s.readableView(fields)
 	if v == nil && fields != nil {
 		s.caller.Denied()
 	}
@@ -94,7 +94,7 @@ func (s *Session) GetMany(ctx context.Context, refs []stores.Ref) (map[string]Re
 	found := map[string]Record{}
 	for _, ref := range refs {
 		fields := byID[ref.ID].Fields
-		if v := s.reach(fields); v != nil && found[ref.ID] == nil && !query.Deleted(fields) && (ref.Itemtype == "" || ref.Itemtype == v.Name) {
+		if v := s.readableView(fields); v != nil && found[ref.ID] == nil && !query.Deleted(fields) && (ref.Itemtype == "" || ref.Itemtype == v.Name) {
 			found[ref.ID] = s.present(v, fields)
 		}
 	}
@@ -116,7 +116,8 @@ func (s *Session) Fuzzy(ctx context.Context, q Query) ([]Hit, error) {
 		return nil, err
 	}
 	text := q.Search
-	if q.Search = ""; len(text) > maxPattern {
+	q.Search = ""
+	if len(text) > maxPattern {
 		return nil, runtime.Errorf(runtime.ResourceLimit, "the text to search for may be at most %d bytes long", maxPattern)
 	}
 	parts, err := s.parts(q)
@@ -126,7 +127,8 @@ func (s *Session) Fuzzy(ctx context.Context, q Query) ([]Hit, error) {
 	var scopes []stores.Scope
 	searched := map[string][]query.Field{}
 	for _, pt := range parts {
-		if searched[pt.Name] = pt.searched(); len(searched[pt.Name]) > 0 {
+		searched[pt.Name] = pt.searched()
+		if len(searched[pt.Name]) > 0 {
 			scopes = append(scopes, stores.Scope{Itemtype: pt.Name, Where: pt.query.Where, Fields: searched[pt.Name]})
 		}
 	}

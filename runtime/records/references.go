@@ -144,7 +144,7 @@ func (d *draft) checkReferences(ctx context.Context) error {
 		if e := d.edits[c.id]; e != nil {
 			v, fields = e.view, e.after
 		} else {
-			v = d.reach(fields)
+			v = d.readableView(fields)
 		}
 		switch found := v != nil && aims(c.ref, v.Name); {
 		case found && !query.Deleted(fields):

@@ -57,7 +57,7 @@ func (s *Session) resume(ctx context.Context, journal json.RawMessage) error {
 			return err
 		}
 		current := stored[next.ID]
-		e := &edit{view: v, id: next.ID, action: next.Action, time: next.Time, before: current, after: laid(current.Fields, next.Before, next.After)}
+		e := &edit{view: v, id: next.ID, action: next.Action, time: next.Time, before: current, after: replaceFields(current.Fields, next.Before, next.After)}
 		switch _, err := s.history().Get(ctx, historyKey(next.ID, next.Time)); {
 		case err == nil:
 			d.earlier = append(d.earlier, e)
@@ -70,13 +70,13 @@ func (s *Session) resume(ctx context.Context, journal json.RawMessage) error {
 			e.after[resource.Updated(v.Resource)] = stamp(time.Now().UTC())
 			d.edits[e.id], d.writes = e, append(d.writes, e)
 		case next.shows(v, current.Fields):
-			e.before.Fields = laid(e.after, next.After, next.Before)
+			e.before.Fields = replaceFields(e.after, next.After, next.Before)
 			d.earlier, unrecorded = append(d.earlier, e), append(unrecorded, e)
 		default:
 			changed = append(changed, e)
 		}
 	}
-	d.record(ctx, unrecorded, nil)
+	d.keepHistory(ctx, unrecorded, nil)
 	if changed != nil {
 		mismatch := runtime.Errorf(runtime.PlanMismatch, "records have changed since the preview; %d of %d writes were made and stay (see details); preview again for the rest", len(d.earlier), len(intents))
 		mismatch.Details = map[string]any{"applied": ids(d.earlier), "changed": ids(changed), "pending": ids(d.writes)}
@@ -95,11 +95,11 @@ func (next intent) shows(v *view, fields map[string]any) bool {
 		return next.Action == Delete
 	}
 	updated := resource.Updated(v.Resource)
-	return jsonvalue.Equal(without(fields, updated), without(laid(fields, next.Before, next.After), updated))
+	return jsonvalue.Equal(without(fields, updated), without(replaceFields(fields, next.Before, next.After), updated))
 }
 
-// laid returns a document with the fields of was replaced by those of is.
-func laid(fields, was, is map[string]any) map[string]any {
+// replaceFields returns a document with the fields of was replaced by those of is.
+func replaceFields(fields, was, is map[string]any) map[string]any {
 	out := map[string]any{}
 	for name, value := range fields {
 		if _, replaced := was[name]; !replaced {

@@ -132,8 +132,8 @@ func (s *Session) named(name string, action spec.Action) (*view, error) {
 	return nil, runtime.Errorf(runtime.NotFound, "there is no itemtype %s; %s", quote(name), suggest.Hint(name, s.Itemtypes()))
 }
 
-// reach returns the view of a record, live or deleted, that the caller may read.
-func (s *Session) reach(fields map[string]any) *view {
+// readableView returns the view of a record, live or deleted, that the caller may read.
+func (s *Session) readableView(fields map[string]any) *view {
 	v := s.view(stores.Record{Fields: fields}.Itemtype())
 	if v == nil || !s.scope(v, spec.ActRead).match(fields) {
 		return nil

@@ -68,7 +68,8 @@ func SaveStep(object map[string]any) (Step, error) {
 	if step.Revision != "" {
 		delete(step.Set, resource.Created)
 	}
-	if delete(step.Set, "joeUpdated"); !query.Deleted(object) {
+	delete(step.Set, "joeUpdated")
+	if !query.Deleted(object) {
 		delete(step.Set, resource.Deleted)
 	}
 	return step, nil

@@ -10,7 +10,7 @@ import (
 )
 
 // A Table is a hand-written tool's handle on one itemtype, whose generated type
-// is T. Each call acts as the caller of its context, under that caller's policy
+// is T. Generated code declares one for each itemtype. Each call acts as the caller of its context, under that caller's policy
 // and tenant. The config's readOnlyFields and operations bind generated tools
 // only: a Table may write such fields.
 type Table[T any] struct{ Itemtype string }

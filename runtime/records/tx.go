@@ -13,7 +13,7 @@ import (
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-// A Tx gathers writes to commit together.
+// A Tx gathers writes to commit together. [Transact] makes one, and [Table.In] uses it.
 type Tx struct {
 	ctx     context.Context
 	session *Session
@@ -43,7 +43,7 @@ func Transact(ctx context.Context, work func(tx *Tx) error) error {
 		if !errors.Is(err, errStale) {
 			return err
 		}
-		if !again(try) {
+		if !backOff(try) {
 			return explain(stores.ErrConflict)
 		}
 	}
@@ -63,13 +63,13 @@ func (d *draft) checkRelied(stored map[string]stores.Record) error {
 	return nil
 }
 
-// A TxTable is a Table inside a Tx.
+// A TxTable is a [Table] inside a [Tx].
 type TxTable[T any] struct {
 	itemtype string
 	tx       *Tx
 }
 
-// In returns the table for use inside Transact.
+// In returns the table for use inside [Transact].
 func (t Table[T]) In(tx *Tx) TxTable[T] { return TxTable[T]{t.Itemtype, tx} }
 
 func (t TxTable[T]) record(id string) (Record, error) {
@@ -104,7 +104,7 @@ func (t TxTable[T]) Create(value T) (id string, err error) {
 	id = cmp.Or(text(fields, resource.ID), uuid.NewString())
 	set := t.content(fields)
 	t.tx.steps = append(t.tx.steps, Step{Action: Create, Itemtype: t.itemtype, ID: id, Set: set})
-	t.tx.seen[id] = laid(set, nil, Record{resource.ID: id, resource.Itemtype: t.itemtype})
+	t.tx.seen[id] = replaceFields(set, nil, Record{resource.ID: id, resource.Itemtype: t.itemtype})
 	return id, nil
 }
 
@@ -129,7 +129,7 @@ func (t TxTable[T]) Update(id string, change func(*T) error) error {
 	step := Step{Action: Update, Itemtype: t.itemtype, ID: id, Revision: text(record, resource.Rev)}
 	was, is := difference(t.content(before), t.content(after))
 	step.Set, step.Unset = changed(was, is, "")
-	t.tx.steps, t.tx.seen[id] = append(t.tx.steps, step), laid(record, was, is)
+	t.tx.steps, t.tx.seen[id] = append(t.tx.steps, step), replaceFields(record, was, is)
 	return nil
 }
 

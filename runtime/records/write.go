@@ -28,7 +28,7 @@ func (s *Session) Write(ctx context.Context, steps ...Step) ([]Record, error) {
 }
 
 func (s *Session) write(ctx context.Context, steps []Step) ([]Record, error) {
-	s.aim(steps)
+	s.auditTargets(steps)
 	// A race lost over a record that a step only refers to is no conflict of the
 	// caller's. A real one shows in the next draft.
 	nonce := plan.NewNonce()
@@ -40,7 +40,7 @@ func (s *Session) write(ctx context.Context, steps []Step) ([]Record, error) {
 		if err == nil {
 			err = d.commit(ctx)
 		}
-		if _, worded := errors.AsType[*runtime.Error](err); errors.Is(err, stores.ErrConflict) && !worded && again(try) {
+		if _, worded := errors.AsType[*runtime.Error](err); errors.Is(err, stores.ErrConflict) && !worded && backOff(try) {
 			continue
 		}
 		if err != nil {
@@ -54,15 +54,15 @@ func (s *Session) write(ctx context.Context, steps []Step) ([]Record, error) {
 	}
 }
 
-// again waits a moment after a lost race, and reports whether to try once more.
-func again(try int) bool {
+// backOff waits a moment after a lost race, and reports whether to try once more.
+func backOff(try int) bool {
 	const tries = 50
 	time.Sleep(rand.N(time.Duration(try-1)*time.Millisecond + 1))
 	return try < tries
 }
 
-// aim names the steps' targets, for the audit entry of a call that fails.
-func (s *Session) aim(steps []Step) {
+// auditTargets names the steps' targets, for the audit entry of a call that fails.
+func (s *Session) auditTargets(steps []Step) {
 	const named = 25
 	for _, step := range steps[:min(len(steps), named)] {
 		s.caller.Target(target(step.Itemtype, step.ID))
@@ -175,7 +175,7 @@ type Created struct {
 }
 
 func (s *Session) plan(steps []Step, m mode) plan.Plan[*Applied] {
-	s.aim(steps)
+	s.auditTargets(steps)
 	return plan.Plan[*Applied]{Name: "records", Request: steps, Resume: s.resume,
 		Draft: func(ctx context.Context, nonce plan.Nonce) (*plan.Work[*Applied], error) {
 			d, err := s.draft(ctx, steps, nonce, m)

@@ -70,7 +70,8 @@ func TestPatches(t *testing.T) {
 			expect(t, result, c.code, c.text)
 			got := f.stored(id)
 			for name, value := range parse(t, c.stored).(object) {
-				if want[name], want["updated"] = value, got["updated"]; value == nil {
+				want[name], want["updated"] = value, got["updated"]
+				if value == nil {
 					delete(want, name)
 				}
 			}
@@ -142,7 +143,8 @@ func TestSaveObjectIsTheSamePatch(t *testing.T) {
 	expect(t, stale, runtime.RevisionConflict)
 	expect(t, blind, runtime.RevisionRequired)
 	after := f.stored("a")
-	if before["name"], before["joeUpdated"] = "B", after["joeUpdated"]; !jsonvalue.Equal(before, after) {
+	before["name"], before["joeUpdated"] = "B", after["joeUpdated"]
+	if !jsonvalue.Equal(before, after) {
 		t.Errorf("stored %v, want %v", after, before)
 	}
 }
@@ -272,7 +274,8 @@ func TestCounter(t *testing.T) {
 			holds(t, event.(object), fmt.Sprintf(`{"before":{"count":%d},"after":{"count":%d}}`, next-1, next))
 			next--
 		}
-		if cursor = page["nextCursor"]; (cursor == nil) != (next == 0) {
+		cursor = page["nextCursor"]
+		if (cursor == nil) != (next == 0) {
 			t.Fatalf("with %d writes to go, the history's cursor is %v", next, cursor)
 		}
 	}

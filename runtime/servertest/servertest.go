@@ -1,5 +1,6 @@
-// Package servertest calls a server in process, as any identity, through its
-// HTTP handler and the whole call path. It may import runtime.
+// Package servertest calls a server in process, as any identity, through its HTTP handler
+// and the whole call path. Start one with [New], get a [Client] from [Server.User], and use
+// [Call] with a generated tool, or [Client.Call] with JSON. It may import runtime.
 package servertest
 
 import (
@@ -130,10 +131,14 @@ func (c *Client) Call(tool string, arguments any) Result {
 	return result
 }
 
+// Listed is an entry of tools/list: its Name, Title, Description, Annotations, and its
+// Input and Output schemas as JSON.
+type Listed = advertise.Listed
+
 // Tools returns what tools/list gives the client.
-func (c *Client) Tools() []advertise.Listed {
+func (c *Client) Tools() []Listed {
 	c.server.t.Helper()
-	var list struct{ Tools []advertise.Listed }
+	var list struct{ Tools []Listed }
 	if err := c.Request("tools/list", map[string]any{}, &list); err != nil {
 		c.server.t.Fatal(err)
 	}

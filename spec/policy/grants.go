@@ -99,7 +99,8 @@ func (r Rule) under(top *Rule) Rule {
 	}
 	merged := *top
 	if merged.Allow == nil {
-		if merged.Allow = r.Allow; len(r.Allow) == 0 {
+		merged.Allow = r.Allow
+		if len(r.Allow) == 0 {
 			merged.Allow = []spec.Action{spec.ActRead}
 		}
 	}

@@ -1,5 +1,8 @@
-// Package policy says what each role may do: which tools, itemtypes, rows and
-// fields. Servers link it; it may import the light parts of spec.
+// Package policy says what each role may do: which tools, itemtypes, rows and fields. Read
+// a file with [Load], and set it as a server's Config.Policy. [Policy.Grants] answers for a
+// set of roles.
+//
+// Servers link it; it may import spec, and no reader.
 package policy
 
 import (
