@@ -78,6 +78,21 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 }
 
+func TestTheImageIsBuiltFromAllThatItLinks(t *testing.T) {
+	ignore, err := os.ReadFile(filepath.Join(testenv.Checkout(t), ".dockerignore"))
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	links := list(t, `{{join .Deps " "}}`)["./cmd/joe-mcp"]
+
+	for _, linked := range links {
+		if folders := strings.Split(linked, "/"); folders[0] == "." && !slices.Contains(strings.Fields(string(ignore)), "!"+folders[1]) {
+			t.Errorf(".dockerignore leaves out %s", linked)
+		}
+	}
+}
+
 // public lists the folders of the packages that a user's program can import.
 func public(t *testing.T) (folders []string) {
 	t.Helper()
