@@ -71,7 +71,8 @@ func console() {
 			response, err := http.DefaultTransport.RoundTrip(r)
 			check(err)
 			defer response.Body.Close()
-			if must(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
+			must(io.Copy(io.Discard, response.Body))
+			if response.StatusCode != http.StatusOK {
 				panic(path + ": " + response.Status)
 			}
 		}))

@@ -30,7 +30,8 @@ var sections = []struct {
 
 func main() {
 	flag.Parse()
-	if work = *keep; work == "" {
+	work = *keep
+	if work == "" {
 		work = must(os.MkdirTemp("", "joinery-bench-"))
 		defer os.RemoveAll(work)
 	}

@@ -208,8 +208,10 @@ func (r Reply) brief() string {
 
 func changed(values url.Values, changes []string) url.Values {
 	for i := 0; i < len(changes); i += 2 {
-		if values.Set(changes[i], changes[i+1]); changes[i+1] == "" {
-			values.Del(changes[i])
+		if name, value := changes[i], changes[i+1]; value == "" {
+			values.Del(name)
+		} else {
+			values.Set(name, value)
 		}
 	}
 	return values

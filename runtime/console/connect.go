@@ -42,7 +42,8 @@ func (c *Console) connect(v *visit) error {
 		data.OtherURLs = append(data.OtherURLs, c.url(v, path))
 	}
 	token := ""
-	if data.NeedsToken = !data.OAuth && v.User != ""; data.NeedsToken {
+	data.NeedsToken = !data.OAuth && v.User != ""
+	if data.NeedsToken {
 		token = "YOUR_TOKEN"
 	}
 	data.Setups = setups(c.resource.Name, data.URL, token)

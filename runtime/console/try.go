@@ -113,7 +113,9 @@ func (c *Console) send(v *visit, endpoint string, message []byte) (*reply, error
 			Content []struct{ Text string }
 		}
 	}
-	if r.Failed = json.Unmarshal(response.Bytes(), &parsed) != nil || parsed.Result == nil; !r.Failed {
+	err = json.Unmarshal(response.Bytes(), &parsed)
+	r.Failed = true
+	if err == nil && parsed.Result != nil {
 		r.Failed = parsed.Result.IsError
 		for _, block := range parsed.Result.Content {
 			r.Parts = append(r.Parts, indent([]byte(cmp.Or(block.Text, "Content that is not text; see the whole response."))))

@@ -124,7 +124,8 @@ func (s *Server) readRequest(r *http.Request, c *consent) *oidc.Error {
 		return oidc.ErrInteractionRequired()
 	}
 	// Hosts add scopes of their own, such as offline_access, or name none at all.
-	if c.Scopes = protected.Effects(strings.Fields(query.Get("scope"))); len(c.Scopes) == 0 {
+	c.Scopes = protected.Effects(strings.Fields(query.Get("scope")))
+	if len(c.Scopes) == 0 {
 		c.Scopes = protected.Effects(protected.Scopes())
 	}
 	var refusal *oidc.Error

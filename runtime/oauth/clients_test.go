@@ -155,7 +155,8 @@ func TestTheTypeScriptClientsLinkRefreshAndAreRevoked(t *testing.T) {
 		lines := bufio.NewScanner(out)
 		expect := func(want string) {
 			t.Helper()
-			if lines.Scan(); lines.Text() != want {
+			lines.Scan()
+			if lines.Text() != want {
 				t.Fatalf("%s said %q, want %q", major, lines.Text(), want)
 			}
 		}
@@ -189,7 +190,8 @@ func TestTheConformanceSuiteAcceptsTheAuthorizationServer(t *testing.T) {
 	out := testenv.Output(t, testenv.Node(t, "node_modules/@modelcontextprotocol/conformance/dist/index.js",
 		"authorization", "--url", f.URL, "--scenario", "authorization-server-metadata-endpoint"))
 
-	if t.Log(out); !strings.Contains(out, " 0 failed") {
+	t.Log(out)
+	if !strings.Contains(out, " 0 failed") {
 		t.Error("a check failed")
 	}
 }

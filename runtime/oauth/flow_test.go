@@ -185,7 +185,8 @@ func TestOnlyOneOfRacingExchangesWins(t *testing.T) {
 	}
 	racers.Wait()
 
-	if slices.Sort(statuses); statuses[0] != http.StatusOK || statuses[1] != http.StatusBadRequest || statuses[7] != http.StatusBadRequest {
+	slices.Sort(statuses)
+	if statuses[0] != http.StatusOK || statuses[1] != http.StatusBadRequest || statuses[7] != http.StatusBadRequest {
 		t.Errorf("statuses %v, want one 200 and the rest 400", statuses)
 	}
 }

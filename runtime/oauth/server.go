@@ -179,7 +179,8 @@ func (s *Server) registration(r *http.Request) (registration, error) {
 	if err != nil || json.Unmarshal(body, &reply.Metadata) != nil {
 		return reply, &oauthclient.Refusal{Code: "invalid_client_metadata", Description: "send client metadata as a JSON object of at most 16 KiB"}
 	}
-	if reply.Metadata, reply.Secret, err = s.clients.Register(r.Context(), reply.Metadata); reply.Secret != "" {
+	reply.Metadata, reply.Secret, err = s.clients.Register(r.Context(), reply.Metadata)
+	if reply.Secret != "" {
 		reply.SecretExpires = new(0) // never
 	}
 	return reply, err

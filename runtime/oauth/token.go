@@ -86,7 +86,8 @@ func (t tokenEndpoints) terms(ctx context.Context, g grant.Grant, c op.Client, i
 	if refusal != nil {
 		return terms, refusal
 	}
-	if terms.Audience = slices.DeleteFunc(asked, func(url string) bool { return !slices.Contains(g.Audience, url) }); len(terms.Audience) == 0 {
+	terms.Audience = slices.DeleteFunc(asked, func(url string) bool { return !slices.Contains(g.Audience, url) })
+	if len(terms.Audience) == 0 {
 		return terms, oidc.ErrInvalidGrant().WithDescription("the grant is for another resource; link the account again")
 	}
 	_, err := t.config.Directory.Refresh(ctx, g.Identity)

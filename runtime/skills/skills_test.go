@@ -100,7 +100,8 @@ func TestTheOfficialCheckersAcceptIt(t *testing.T) {
 
 			out, err := checker.CombinedOutput()
 
-			if t.Logf("%s", out); err != nil || !bytes.Contains(out, []byte(c.want)) {
+			t.Logf("%s", out)
+			if err != nil || !bytes.Contains(out, []byte(c.want)) {
 				t.Errorf("want %q; error %v", c.want, err)
 			}
 		})

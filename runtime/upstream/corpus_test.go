@@ -80,7 +80,8 @@ func TestEveryOperationSendsARequestThatItsDescriptionAdmits(t *testing.T) {
 				}
 				if err := judge.check(t, tool, api.only(t)); err != nil {
 					cause := causeOf(err)
-					if excepted[cause]++; cause == "" {
+					excepted[cause]++
+					if cause == "" {
 						t.Errorf("%s: %.400v", tool.Name, err)
 					}
 					break
@@ -122,7 +123,8 @@ func callWithSample(client *servertest.Client, tool *spec.Tool, input *schema.Sc
 		if !ok {
 			return servertest.Result{Err: runtime.Errorf(runtime.Internal, "no valid arguments were found")}
 		}
-		if result = client.Call(tool.Name, arguments); result.Err == nil || !strings.Contains(result.Err.Message, "cannot be sent") {
+		result = client.Call(tool.Name, arguments)
+		if result.Err == nil || !strings.Contains(result.Err.Message, "cannot be sent") {
 			break
 		}
 	}
@@ -192,7 +194,8 @@ func TestEveryValidReplyIsPassedOnWhole(t *testing.T) {
 				output = output.Properties[key]
 			}
 			reply, _ := replies.Value(output)
-			if body = encode(reply); key != "" {
+			body = encode(reply)
+			if key != "" {
 				reply = map[string]any{key: reply}
 			}
 

@@ -65,11 +65,13 @@ func (c *call) failure(r *reply) *runtime.Error {
 	if body, err := jsonvalue.Decode([]byte(said)); err == nil {
 		// Written again, a secret has none of the escapes that could hide it.
 		whole := c.redactText(jsonText(body))
-		if said = cmp.Or(c.redactText(message(body)), whole); len(whole) <= longestMessage && whole != said {
+		said = cmp.Or(c.redactText(message(body)), whole)
+		if len(whole) <= longestMessage && whole != said {
 			e.Details["body"], _ = jsonvalue.Decode([]byte(whole))
 		}
 	}
-	if said = strings.TrimSpace(said); said != "" {
+	said = strings.TrimSpace(said)
+	if said != "" {
 		e.Message += ": " + clip.Text(said, longestMessage)
 	}
 	return e

@@ -55,7 +55,8 @@ func (c *call) changes(sent, next url.Values) map[string]any {
 		if property.Type.Has(schema.Array) {
 			continue // a filter that the API spells differently
 		}
-		if changes[field] = values[0]; property.Type.Has(schema.Integer|schema.Number) && jsonvalue.IsNumber(values[0]) {
+		changes[field] = values[0]
+		if property.Type.Has(schema.Integer|schema.Number) && jsonvalue.IsNumber(values[0]) {
 			changes[field] = json.Number(values[0])
 		}
 	}

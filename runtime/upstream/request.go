@@ -77,9 +77,11 @@ func (c *call) place(r *request, argument string, value any) error {
 		if plain == "" && p.Style != spec.StyleMatrix || slices.ContainsFunc(strings.FieldsFunc(plain, isSlash), isDots) {
 			return c.invalid(argument, notASegment)
 		}
-		if r.segments[p.Name] = expand(p, value, escape); p.Slashes {
-			r.segments[p.Name] = strings.Trim(strings.ReplaceAll(r.segments[p.Name], "%2F", "/"), "/")
+		segment := expand(p, value, escape)
+		if p.Slashes {
+			segment = strings.Trim(strings.ReplaceAll(segment, "%2F", "/"), "/")
 		}
+		r.segments[p.Name] = segment
 	case spec.InHeader:
 		text := expand(p, value, verbatim)
 		if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
@@ -117,7 +119,8 @@ func (c *call) path(template string, segments map[string]string) (string, error)
 			literal, rest = template, ""
 		}
 		path.WriteString(escapeLiteral(literal))
-		if template = rest; opened && closed {
+		template = rest
+		if opened && closed {
 			if segments[name] == "" {
 				return "", c.invalid(name, notASegment)
 			}

@@ -23,7 +23,8 @@ func (c Client) SchemaNames(ctx context.Context) ([]string, error) {
 	for _, item := range list {
 		names = append(names, text(Unwrap(item, "name")))
 	}
-	if slices.Sort(names); len(names) == 0 || names[0] == "" {
+	slices.Sort(names)
+	if len(names) == 0 || names[0] == "" {
 		return nil, Unexpected("listSchemas", "it is not a list of names")
 	}
 	return slices.Compact(names), nil
@@ -57,7 +58,8 @@ func (c Client) Summaries(ctx context.Context, diags *spec.Diagnostics) (map[str
 	}
 	summaries := map[string]*joe.Summary{}
 	for _, name := range names {
-		if summaries[name] = nil; defined[name] == nil {
+		summaries[name] = nil
+		if defined[name] == nil {
 			diags.Errorf(spec.Pos{File: "getSchemas"}, "JOE_SCHEMA_ERROR", "JOE lists the schema %q but does not describe it; mend it there", name)
 			continue
 		}

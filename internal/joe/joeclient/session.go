@@ -86,7 +86,8 @@ func (p *sessions) take(token string) *session {
 func (p *sessions) put(s *session) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.idle = append(p.idle, s); len(p.idle) > maxIdle {
+	p.idle = append(p.idle, s)
+	if len(p.idle) > maxIdle {
 		go p.idle[0].Close()
 		p.idle = slices.Delete(p.idle, 0, 1)
 	}
@@ -120,7 +121,8 @@ func (c Client) callV2(ctx context.Context, tool string, args object) (any, *Fau
 	s := c.instance.sessions.take(c.Token)
 	if s == nil {
 		var f *Fault
-		if s, f = c.connect(ctx); f != nil {
+		s, f = c.connect(ctx)
+		if f != nil {
 			return nil, f
 		}
 	}

@@ -49,7 +49,8 @@ func found(t *testing.T, file string) (hits, tasks int) {
 		for _, tool := range indexes[fields[0]].Search(fields[1], 5, anyTool) {
 			got = append(got, tool.Binding.Operation)
 		}
-		if tasks++; slices.ContainsFunc(strings.Fields(fields[2]), func(want string) bool { return slices.Contains(got, want) }) {
+		tasks++
+		if slices.ContainsFunc(strings.Fields(fields[2]), func(want string) bool { return slices.Contains(got, want) }) {
 			hits++
 		} else {
 			t.Logf("%q found %v, not %s", fields[1], got, fields[2])

@@ -117,7 +117,8 @@ func parse(query string, known func(term string) bool) task {
 		if seen[term] || english.IsStopWord(word) && word != "me" && word != "all" || slices.Contains(fillers, word) {
 			continue
 		}
-		if seen[term] = true; word == "all" {
+		seen[term] = true
+		if word == "all" {
 			weight = plain
 		}
 		senses := []sense{{term, weight}}

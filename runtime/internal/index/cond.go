@@ -52,7 +52,8 @@ type narrower struct {
 }
 
 func (n *narrower) narrow(e query.Expr, depth int) (Cond, bool) {
-	if n.tests--; n.tests < 0 || depth == 0 {
+	n.tests--
+	if n.tests < 0 || depth == 0 {
 		return Cond{}, false
 	}
 	if e.Op > query.Not {
@@ -77,7 +78,8 @@ func (n *narrower) narrow(e query.Expr, depth int) (Cond, bool) {
 
 func (n *narrower) test(e query.Expr) (Cond, bool) {
 	f := n.layout.find(e.Field, Filter, Sort)
-	if n.keys -= len(e.Values); f == nil || n.keys < 0 {
+	n.keys -= len(e.Values)
+	if f == nil || n.keys < 0 {
 		return Cond{}, false
 	}
 	c := Cond{Op: query.In, Field: f.ID}

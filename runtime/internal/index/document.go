@@ -146,7 +146,8 @@ func (d *decoder) object(wanted members, size int) map[string]any {
 		d.Next()
 		d.Next()
 		if keep {
-			if fields[name] = d.value(); len(fields) == len(wanted) {
+			fields[name] = d.value()
+			if len(fields) == len(wanted) {
 				break
 			}
 			continue

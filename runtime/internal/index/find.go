@@ -151,7 +151,8 @@ func (f *finder) offer(row Row) bool {
 
 // decode reads the first rows whole, since they are likely to be the page.
 func (f *finder) decode(row *Row) map[string]any {
-	if f.decoded++; f.decoded > f.q.Limit || f.q.Offset > 0 {
+	f.decoded++
+	if f.decoded > f.q.Limit || f.q.Offset > 0 {
 		return decode(row.JSON, f.read)
 	}
 	row.fields = decode(row.JSON, nil)
@@ -197,7 +198,8 @@ func (f *finder) live(r Reader, t Itemtype) error {
 	var sorted *Field
 	want := f.want
 	if want > 0 && len(f.q.Sort) > 0 && f.q.Sort[0].Field != query.ID {
-		if sorted = t.Layout.find(f.q.Sort[0].Field, Sort, Filter); sorted == nil {
+		sorted = t.Layout.find(f.q.Sort[0].Field, Sort, Filter)
+		if sorted == nil {
 			want = 0
 		}
 	}

@@ -117,7 +117,8 @@ func (s *searcher) add(given stores.Scope, t Itemtype) error {
 		if words == nil {
 			c, _ := t.Layout.Narrow(sc.Where)
 			return scan(s.r, t, c, Walk{}, func(row Row) bool {
-				if s.consider(row, []scope{sc}); len(s.hits) > 2*s.limit+pool {
+				s.consider(row, []scope{sc})
+				if len(s.hits) > 2*s.limit+pool {
 					s.rank()
 				}
 				return true

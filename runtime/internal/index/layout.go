@@ -162,7 +162,8 @@ func (f Field) Keys(fields map[string]any) []string {
 func key(v any) string {
 	k, n := query.Key(v), 0
 	for i, r := range k {
-		if n++; n > longestKey {
+		n++
+		if n > longestKey {
 			return k[:i]
 		}
 		if r <= 1 {

@@ -128,7 +128,8 @@ func allOf(parts ...Tokens) Tokens {
 }
 
 func anyOf(parts ...Tokens) Tokens {
-	if parts = slices.DeleteFunc(slices.Clone(parts), Tokens.never); len(parts) == 1 {
+	parts = slices.DeleteFunc(slices.Clone(parts), Tokens.never)
+	if len(parts) == 1 {
 		return parts[0]
 	}
 	return Tokens{Any: parts}

@@ -48,7 +48,9 @@ func (r *Records) Commit(ctx context.Context, change stores.Change) ([]stores.Re
 			err = stores.ErrConflict
 		default:
 			var saved object
-			if saved, current, err = s.save(lasting, current[write.ID()], write, change.Writes[i+1:min(i+2, len(change.Writes))]); saved != nil {
+			next := change.Writes[i+1 : min(i+2, len(change.Writes))]
+			saved, current, err = s.save(lasting, current[write.ID()], write, next)
+			if saved != nil {
 				stored = append(stored, stores.Record{Fields: saved, Version: versionOf(saved)})
 			}
 		}

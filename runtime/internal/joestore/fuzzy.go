@@ -24,7 +24,8 @@ func (s *scan) fuzzy(ctx context.Context, typed string, scopes []stores.Scope, l
 	for _, word := range asked.Words {
 		letters := []rune(word)
 		exact, near = append(exact, spelt(letters)), append(near, misspelt(letters))
-		if loose = append(loose, misspelt(letters)); len(letters) >= query.LongWord {
+		loose = append(loose, misspelt(letters))
+		if len(letters) >= query.LongWord {
 			loose = append(loose, spelt(letters[:query.Stem]))
 		}
 	}

@@ -33,7 +33,8 @@ func TestSharedSuite(t *testing.T) {
 			storetest.Records(t, func(t *testing.T) storetest.Subject {
 				// The suite needs an empty store, and so an instance without users.
 				options, credential := instances[name], joeclient.Credential{}
-				if options.Open = true; options.Routes == joetest.OnlyV2 {
+				options.Open = true
+				if options.Routes == joetest.OnlyV2 {
 					credential.Token = annToken
 				}
 				standIn := joetest.Start(t, options)

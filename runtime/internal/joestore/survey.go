@@ -118,7 +118,8 @@ func (c Client) surveyTools(ctx context.Context, s *Survey) {
 	var diags spec.Diagnostics
 	var err error
 	s.Manifest, err = c.Manifest(ctx, &diags)
-	if s.check("the manifest can be read", cmp.Or(err, messages(diags))); s.Manifest == nil {
+	s.check("the manifest can be read", cmp.Or(err, messages(diags)))
+	if s.Manifest == nil {
 		return
 	}
 	var lacking, undeclared []string
@@ -134,10 +135,11 @@ func (c Client) surveyTools(ctx context.Context, s *Survey) {
 			}
 		}
 	}
-	if err = nil; len(lacking) > 0 {
-		err = fmt.Errorf("it lacks %s; upgrade JOE, or use a credential that has these tools", strings.Join(lacking, ", "))
+	var missing error
+	if len(lacking) > 0 {
+		missing = fmt.Errorf("it lacks %s; upgrade JOE, or use a credential that has these tools", strings.Join(lacking, ", "))
 	}
-	s.check("JOE has the tools that the gateway calls", err)
+	s.check("JOE has the tools that the gateway calls", missing)
 	s.prefer("they declare the parameters that it sends", len(undeclared) == 0,
 		"not "+strings.Join(undeclared, ", ")+"; if JOE ignores \"source\", reads may lag and a write may overwrite a recent edit")
 }

@@ -46,7 +46,8 @@ func (cs *Clients) Current(ctx context.Context, id string, admit func() error) (
 	}
 	c := Client{Metadata: metadata, Fresh: time.Now().Add(cache)}
 	return c, cs.table.Update(ctx, table.Hash(id), func(row *table.Row[Client]) error {
-		if row.Value = c; row.Version == 0 || !row.Expires.IsZero() {
+		row.Value = c
+		if row.Version == 0 || !row.Expires.IsZero() {
 			row.Expires = c.Fresh.Add(staleTime)
 		}
 		return nil

@@ -140,7 +140,8 @@ func (g *Gate) cookie(r *http.Request, name string) string {
 
 func (g *Gate) setCookie(w http.ResponseWriter, name, value string) {
 	c := g.newCookie(name)
-	if c.Value = value; value == "" {
+	c.Value = value
+	if value == "" {
 		c.MaxAge = -1
 	}
 	http.SetCookie(w, c)

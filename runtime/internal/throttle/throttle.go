@@ -52,7 +52,8 @@ func Take(ctx context.Context, state stores.State, limits ...Limit) error {
 			if row.Version == 0 {
 				row.Expires = time.Now().Add(limit.Per)
 			}
-			if row.Value++; row.Value > limit.Most {
+			row.Value++
+			if row.Value > limit.Most {
 				return Exceeded{time.Until(row.Expires)}
 			}
 			return nil

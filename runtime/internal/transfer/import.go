@@ -100,14 +100,17 @@ func (im *importer) batches(ctx context.Context, inputs []Input, step string, ha
 	size := 0
 	flush := func() error {
 		full := batch
-		if batch, size = nil, 0; im.options.Progress != nil {
+		batch, size = nil, 0
+		if im.options.Progress != nil {
 			defer im.options.Progress(step, len(full))
 		}
 		return handle(ctx, full)
 	}
 	for _, in := range inputs {
 		err := in.each(im.options, func(it item) error {
-			if batch, size = append(batch, it), size+it.size; len(batch) < im.batch() && size < batchBytes {
+			batch = append(batch, it)
+			size += it.size
+			if len(batch) < im.batch() && size < batchBytes {
 				return nil
 			}
 			return flush()

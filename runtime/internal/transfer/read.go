@@ -59,9 +59,9 @@ func (in Input) each(o Options, visit func(item) error) error {
 	}
 	err := scan(in.Name, in.Text, func(at place, raw json.RawMessage) error {
 		it := item{at: at, size: len(raw)}
-		var err error
-		if it.fault = bounded(raw); it.fault == nil {
-			if err = r.parse(raw, &it); err != nil {
+		it.fault = bounded(raw)
+		if it.fault == nil {
+			if err := r.parse(raw, &it); err != nil {
 				return at.errorf("%w", err)
 			}
 		}
@@ -102,7 +102,8 @@ func (r *reader) parse(raw json.RawMessage, it *item) error {
 	fields, first := v.(map[string]any), !r.begun
 	r.begun = true
 	if version, ok := fields["joineryArchive"]; ok && first && fields["_id"] == nil {
-		if r.archive = true; version != json.Number(strconv.Itoa(format)) {
+		r.archive = true
+		if version != json.Number(strconv.Itoa(format)) {
 			return fmt.Errorf("the archive's format %v is newer than this program's, %d; upgrade the program", version, format)
 		}
 		return nil
@@ -134,7 +135,8 @@ func (r *reader) parseLine(raw json.RawMessage, it *item) error {
 		r.read.Entries++
 		it.entry = l.Entry
 	case err == nil && l.End != nil:
-		if r.ended = true; *l.End != r.read {
+		r.ended = true
+		if *l.End != r.read {
 			return fmt.Errorf("the archive should hold %s, but holds %s; export it again", l.End, r.read)
 		}
 	default:

@@ -46,7 +46,8 @@ func scan(name string, r io.Reader, visit func(place, json.RawMessage) error) er
 	s.decoder = json.NewDecoder(s)
 	for s.decoder.More() {
 		var err error
-		if s.skip(s.decoder.InputOffset(), ""); bytes.HasPrefix(s.unread.Bytes(), []byte("[")) {
+		s.skip(s.decoder.InputOffset(), "")
+		if bytes.HasPrefix(s.unread.Bytes(), []byte("[")) {
 			err = s.array(visit)
 		} else {
 			err = s.value(visit)
@@ -96,7 +97,8 @@ func (s *scanner) value(visit func(place, json.RawMessage) error) error {
 	s.skip(s.decoder.InputOffset(), "")
 	var raw json.RawMessage
 	err := s.decoder.Decode(&raw)
-	if s.skip(s.offset, ","); err != nil {
+	s.skip(s.offset, ",")
+	if err != nil {
 		return s.fault(err)
 	}
 	at := s.at

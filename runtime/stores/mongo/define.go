@@ -61,7 +61,8 @@ func (db *DB) redefine(tx context.Context, resources []*spec.Resource) (map[stri
 	}
 	for _, r := range resources {
 		layout := old[r.Name].Redefine(r)
-		if last = layout.Number(last); len(layout.Pending()) > 0 {
+		last = layout.Number(last)
+		if len(layout.Pending()) > 0 {
 			pending[r.Name] = layout.Pending()
 		}
 		if !slices.Equal(layout, old[r.Name]) {

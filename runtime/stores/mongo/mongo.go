@@ -68,7 +68,8 @@ func open(ctx context.Context, url, name string) (*DB, error) {
 	_, location, _ := strings.Cut(url, "://")
 	location, _, _ = strings.Cut(location[strings.LastIndex(location, "@")+1:], "?")
 	_, named, _ := strings.Cut(location, "/")
-	if name = cmp.Or(named, name); name == "" {
+	name = cmp.Or(named, name)
+	if name == "" {
 		return nil, errors.New("the MongoDB URL names no database; add one, as in mongodb://host/shop")
 	}
 	client, err := mongo.Connect(opts)

@@ -144,7 +144,8 @@ func (c client) history(id string) (entries int) {
 	c.t.Helper()
 	for more := ""; ; {
 		page := c.must("getHistory", `{"_id":%q%s}`, id, more)
-		if entries += len(page.Items); page.NextCursor == "" {
+		entries += len(page.Items)
+		if page.NextCursor == "" {
 			return entries
 		}
 		more = fmt.Sprintf(`,"cursor":%q`, page.NextCursor)

@@ -71,8 +71,8 @@ func source(c index.Cond) (selected clause, exact, ok bool) {
 		}
 	case query.And:
 		for _, arg := range c.Args {
-			if selected, exact, ok = source(arg); ok {
-				return selected, exact && len(c.Args) == 1, true
+			if part, partExact, ok := source(arg); ok {
+				return part, partExact && len(c.Args) == 1, true
 			}
 		}
 		return clause{}, false, false

@@ -56,7 +56,8 @@ func (c *conn) sizeCache(writes int) error {
 		return nil
 	}
 	kilobytes := 2000
-	if c.bulk = !c.bulk; c.bulk {
+	c.bulk = !c.bulk
+	if c.bulk {
 		kilobytes = 64_000
 	}
 	return c.exec(fmt.Sprint("PRAGMA cache_size = ", -kilobytes))
@@ -136,7 +137,8 @@ func (f *filer) store(row index.Row, r stores.Record) error {
 		return cmp.Or(err, stores.ErrConflict)
 	}
 	keys, tokens, err := f.filed(r, n, 1)
-	if f.keys = append(f.keys, keys...); len(tokens) > 0 {
+	f.keys = append(f.keys, keys...)
+	if len(tokens) > 0 {
 		f.tokens[n] = tokens
 	}
 	return err

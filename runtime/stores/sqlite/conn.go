@@ -227,7 +227,8 @@ func (p *pool) take() (*conn, error) {
 }
 
 func (p *pool) give(c *conn) {
-	if c.ctx = nil; len(c.statements) > keptStatements {
+	c.ctx = nil
+	if len(c.statements) > keptStatements {
 		c.forgetStatements()
 	}
 	p.db.mu.Lock()

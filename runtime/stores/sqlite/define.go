@@ -112,7 +112,8 @@ func (c *conn) reindex(itemtype string, pending index.Layout, after string) (las
 		return "", err
 	}
 	if read < reindexBatch {
-		if last, err = "", c.setLayout(itemtype, layout.Finish(pending)); err != nil {
+		last = ""
+		if err := c.setLayout(itemtype, layout.Finish(pending)); err != nil {
 			return "", err
 		}
 	}

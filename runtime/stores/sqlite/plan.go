@@ -95,7 +95,8 @@ func (p *plan) driven(exact bool, limit int) clause {
 	from, skipped := ofItemtype(p.itemtype.Name, false), -1
 	if p.driver >= 0 {
 		var whole bool
-		if from, whole, _ = source(p.tests[p.driver]); whole {
+		from, whole, _ = source(p.tests[p.driver])
+		if whole {
 			skipped = p.driver
 		}
 	}

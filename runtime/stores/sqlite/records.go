@@ -86,7 +86,8 @@ func (c *conn) Itemtypes(name string) ([]index.Itemtype, error) {
 		parsed, _ := cached.(*parsedLayout)
 		if parsed == nil || parsed.text != r.text(2) {
 			parsed = &parsedLayout{text: r.text(2)}
-			if broken = json.Unmarshal([]byte(parsed.text), &parsed.layout); broken != nil {
+			broken = json.Unmarshal([]byte(parsed.text), &parsed.layout)
+			if broken != nil {
 				return false
 			}
 			c.db.layouts.Store(r.text(0), parsed)

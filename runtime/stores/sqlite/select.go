@@ -25,14 +25,16 @@ func (c *conn) Select(t index.Itemtype, cond index.Cond, want int, ordered bool)
 		return nil, err
 	}
 	// Without an order to keep, records are read as they lie in the file.
-	if p.few = want == 0; len(p.tests) == 0 {
+	p.few = want == 0
+	if len(p.tests) == 0 {
 		return p, nil
 	}
 	if want > 0 && !ordered && len(p.tests) == 1 && isPoint(p.tests[0]) {
 		p.driver = 0
 		return p, nil
 	}
-	if p.balance = int(math.Sqrt(float64(want) * float64(t.Live))); want == 0 {
+	p.balance = int(math.Sqrt(float64(want) * float64(t.Live)))
+	if want == 0 {
 		p.balance = t.Live
 	}
 	if err := p.choose(2*p.balance + 1); err != nil || !p.narrow() {
@@ -108,7 +110,8 @@ func (p *plan) bound(field int64, span index.Span) (bounded index.Span, implied 
 	if isRange(c) {
 		return span.Within(c.Span), i
 	}
-	if span = span.Within(index.Span{From: c.Keys[0], To: index.Only(c.Keys[len(c.Keys)-1]).To}); isPoint(c) {
+	span = span.Within(index.Span{From: c.Keys[0], To: index.Only(c.Keys[len(c.Keys)-1]).To})
+	if isPoint(c) {
 		return span, i
 	}
 	return span, -1

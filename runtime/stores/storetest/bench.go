@@ -135,7 +135,8 @@ func Benchmark(b *testing.B, db stores.DB) {
 		text := fmt.Append(nil, task.Fields["name"])
 		text[r.IntN(len(text))] = byte('a' + r.IntN(26))
 		found, err := records.Fuzzy(ctx, string(text), []stores.Scope{{Itemtype: "task", Fields: query.Searchable(Resources()[1])}}, 10)
-		if searches++; slices.Contains(IDs(found), task.ID()) {
+		searches++
+		if slices.Contains(IDs(found), task.ID()) {
 			hits++
 		}
 		return err
