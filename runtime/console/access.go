@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	mostTokens   = 100
+	maxTokens    = 100
 	maxTokenName = 60
 	maxTokenDays = 365
 )
@@ -32,7 +32,7 @@ type accessData struct {
 	Problem string
 	// Secret is a token that was just made, with the set-up lines that use it.
 	Secret string
-	Setups []setup
+	Setups []clientSetup
 }
 
 // Level words scopes as the consent page does.
@@ -65,29 +65,29 @@ func (c *Console) access(v *visit) (err error) {
 	}
 	switch id := v.r.PostFormValue("id"); v.action() {
 	case "create":
-		if err := c.mint(v, &data); err != nil {
+		if err := c.createToken(v, &data); err != nil {
 			return err
 		}
 	case "revoke-token":
 		if !slices.ContainsFunc(data.Tokens, func(t state.Token) bool { return t.ID == id }) {
 			return stores.ErrNotFound
 		}
-		return c.revoked(v, state.Tokens{State: c.state}.Revoke(ctx, id), "token revoke", "token:"+id)
+		return c.auditRevocation(v, state.Tokens{State: c.state}.Revoke(ctx, id), "token revoke", "token:"+id)
 	case "revoke-grant":
 		i := slices.IndexFunc(data.Grants, func(g grant.Grant) bool { return g.ID == id })
 		if i < 0 {
 			return stores.ErrNotFound
 		}
-		return c.revoked(v, grant.New(c.state).End(ctx, id), "assistant revoke", data.Grants[i].Identity.Client)
+		return c.auditRevocation(v, grant.New(c.state).End(ctx, id), "assistant revoke", data.Grants[i].Identity.Client)
 	}
 	return show(v, accessPage, "Access", data)
 }
 
-func (c *Console) revoked(v *visit, err error, deed, target string) error {
+func (c *Console) auditRevocation(v *visit, err error, action, target string) error {
 	if err != nil {
 		return err
 	}
-	c.server.Record(v.r.Context(), v.Deed(deed, target))
+	c.server.Record(v.r.Context(), v.AuditEntry(action, target))
 	return v.reload()
 }
 
@@ -98,7 +98,7 @@ func (c *Console) tokensOf(v *visit) ([]state.Token, error) {
 	return slices.DeleteFunc(tokens, func(t state.Token) bool { return t.Identity.User != v.User || t.Identity.Tenant != v.Tenant }), err
 }
 
-func (c *Console) mint(v *visit, data *accessData) error {
+func (c *Console) createToken(v *visit, data *accessData) error {
 	id, name := v.Identity, strings.TrimSpace(v.r.PostFormValue("name"))
 	id.Scopes = protected.Effects([]string{v.r.PostFormValue("access")})
 	days, _ := strconv.Atoi(v.r.PostFormValue("days")) // zero is refused below
@@ -106,7 +106,7 @@ func (c *Console) mint(v *visit, data *accessData) error {
 	case name == "" || utf8.RuneCountInString(name) > maxTokenName || days < 1 || days > maxTokenDays || len(id.Scopes) == 0:
 		data.Problem = "A token needs a short name, a level of access, and a life of at most a year."
 		return nil
-	case len(data.Tokens) >= mostTokens:
+	case len(data.Tokens) >= maxTokens:
 		data.Problem = "You have as many tokens as one person may. Revoke some first."
 		return nil
 	}
@@ -114,8 +114,8 @@ func (c *Console) mint(v *visit, data *accessData) error {
 	if err != nil {
 		return err
 	}
-	c.server.Record(v.r.Context(), v.Deed("token create", token.Identity.Client))
+	c.server.Record(v.r.Context(), v.AuditEntry("token create", token.Identity.Client))
 	data.Tokens = slices.Insert(data.Tokens, 0, token)
-	data.Secret, data.Setups = secret, setups(c.resource.Name, c.url(v, c.resource.Endpoints[0]), secret)
+	data.Secret, data.Setups = secret, clientSetups(c.resource.Name, c.url(v, c.resource.Endpoints[0]), secret)
 	return nil
 }

@@ -16,8 +16,8 @@ import (
 
 const (
 	defaultApprovalTime = 15 * time.Minute
-	// mostWaiting keeps an agent from burying a person, or the store, in requests.
-	mostWaiting = 20
+	// maxPending keeps an agent from burying a person, or the store, in requests.
+	maxPending = 20
 	// maxDiffBytes fits one entry of every store.
 	maxDiffBytes = 8 << 20
 )
@@ -46,14 +46,14 @@ type approvals struct {
 	// diffs stand apart, since every page counts the approvals that wait.
 	diffs table.Table[[]runtime.Change]
 	url   string
-	time  time.Duration
+	ttl   time.Duration
 }
 
-func newApprovals(state stores.State, origin string, patience time.Duration) *approvals {
+func newApprovals(state stores.State, origin string, ttl time.Duration) *approvals {
 	return &approvals{
 		table: table.Table[approval]{State: state, Kind: "approval"},
 		diffs: table.Table[[]runtime.Change]{State: state, Kind: "approval-diff"},
-		url:   origin + approvalsPath, time: cmp.Or(patience, defaultApprovalTime),
+		url:   origin + approvalsPath, ttl: cmp.Or(ttl, defaultApprovalTime),
 	}
 }
 
@@ -66,7 +66,7 @@ func (a *approvals) require(ctx context.Context, request runtime.ApprovalRequest
 	row, err := a.table.Get(ctx, table.Owner(caller.User, caller.Tenant)+table.Hash(request.Digest)[:32])
 	if errors.Is(err, stores.ErrNotFound) {
 		row.Value = approval{Summary: request.Summary, Tool: caller.ToolName(), Client: caller.Client, Asked: time.Now().UTC(), Verdict: pending}
-		row.Expires = row.Value.Asked.Add(a.time)
+		row.Expires = row.Value.Asked.Add(a.ttl)
 		err = a.ask(ctx, caller.Identity, row, request.Changes)
 	}
 	switch {
@@ -82,18 +82,18 @@ func (a *approvals) require(ctx context.Context, request runtime.ApprovalRequest
 }
 
 func (a *approvals) ask(ctx context.Context, person runtime.Identity, row table.Row[approval], changes []runtime.Change) error {
-	waiting, err := a.waiting(ctx, person)
+	waiting, err := a.countPending(ctx, person)
 	if err != nil {
 		return err
 	}
-	if waiting >= mostWaiting {
+	if waiting >= maxPending {
 		return runtime.Errorf(runtime.ResourceLimit, "%d changes already wait for approval at %s; have those decided first", waiting, a.url)
 	}
 	if text, _ := json.Marshal(changes); len(text) > maxDiffBytes { // storing reports any other fault
 		return runtime.Errorf(runtime.ResourceLimit, "the diff is too large for a person to review, at more than %d MiB; split the work", maxDiffBytes>>20)
 	}
 	err = a.diffs.Update(ctx, row.Key, func(diff *table.Row[[]runtime.Change]) error {
-		diff.Value, diff.Expires = changes, row.Expires.Add(a.time)
+		diff.Value, diff.Expires = changes, row.Expires.Add(a.ttl)
 		return nil
 	})
 	if err != nil {
@@ -113,7 +113,7 @@ func (a *approvals) of(ctx context.Context, person runtime.Identity) ([]table.Ro
 	return rows, err
 }
 
-func (a *approvals) waiting(ctx context.Context, person runtime.Identity) (int, error) {
+func (a *approvals) countPending(ctx context.Context, person runtime.Identity) (int, error) {
 	rows, err := a.of(ctx, person)
 	return len(slices.DeleteFunc(rows, func(row table.Row[approval]) bool { return row.Value.Verdict != pending })), err
 }
@@ -130,6 +130,6 @@ func (a *approvals) decide(ctx context.Context, row table.Row[approval], v verdi
 	if row.Value.Verdict != pending {
 		return stores.ErrConflict
 	}
-	row.Value.Verdict, row.Expires = v, time.Now().Add(a.time)
+	row.Value.Verdict, row.Expires = v, time.Now().Add(a.ttl)
 	return a.table.Put(ctx, row)
 }

@@ -26,12 +26,12 @@ type connectData struct {
 	OAuth, Hosted bool
 	InPerson      bool
 	NeedsToken    bool
-	Setups        []setup
+	Setups        []clientSetup
 	Skills        []skills.Skill
 }
 
-// A setup is what to give one client, and where.
-type setup struct{ Client, Where, Text string }
+// A clientSetup is what to give one client, and where.
+type clientSetup struct{ Client, Where, Text string }
 
 func (c *Console) connect(v *visit) error {
 	data := connectData{
@@ -46,7 +46,7 @@ func (c *Console) connect(v *visit) error {
 	if data.NeedsToken {
 		token = "YOUR_TOKEN"
 	}
-	data.Setups = setups(c.resource.Name, data.URL, token)
+	data.Setups = clientSetups(c.resource.Name, data.URL, token)
 	return show(v, connectPage, "Connect an assistant", data)
 }
 
@@ -54,9 +54,9 @@ func (c *Console) url(v *visit, path string) string {
 	return cmp.Or(c.resource.Public, "http://"+v.r.Host) + path
 }
 
-// setups words the set-up of each client that can send a token. Without one,
+// clientSetups words the set-up of each client that can send a token. Without one,
 // the client signs in.
-func setups(name, url, token string) []setup {
+func clientSetups(name, url, token string) []clientSetup {
 	type server struct {
 		Type    string            `json:"type,omitempty"`
 		URL     string            `json:"url"`
@@ -72,7 +72,7 @@ func setups(name, url, token string) []setup {
 		text, _ := jsonvalue.Indent(map[string]map[string]server{key: {name: s}}) // strings always encode
 		return strings.TrimSpace(string(text))
 	}
-	return []setup{
+	return []clientSetup{
 		{"Claude Code", "Run this in a terminal.", command},
 		{"Cursor", "Add this to ~/.cursor/mcp.json.", file("mcpServers", server{URL: url, Headers: headers})},
 		{"VS Code", "Run “MCP: Open User Configuration”, and add this.", file("servers", server{"http", url, headers})},

@@ -144,7 +144,7 @@ func (c *Console) handler(show func(*visit) error) http.HandlerFunc {
 		switch failure, ours := errors.AsType[*runtime.Error](err); {
 		case err == nil:
 		case errors.Is(err, errInPerson):
-			c.gate.Insist(w, r, "A token cannot open this page, because an agent could hold it. Sign in to your account.")
+			c.gate.RequireSignIn(w, r, "A token cannot open this page, because an agent could hold it. Sign in to your account.")
 		case errors.Is(err, stores.ErrNotFound), ours && failure.Code == runtime.NotFound:
 			page.Problem(w, http.StatusNotFound, v.frame, "Not found", "there is no such thing here, or it has expired, or it belongs to someone else")
 		case ours && failure.Code == runtime.Forbidden:
@@ -168,7 +168,7 @@ func (c *Console) frame(v *visit) error {
 	if !v.InPerson {
 		return nil
 	}
-	waiting, err := c.approvals.waiting(v.r.Context(), v.Identity)
+	waiting, err := c.approvals.countPending(v.r.Context(), v.Identity)
 	link("Access", accessPath, 0)
 	link("Approvals", approvalsPath, waiting)
 	if c.isAdmin(v) {

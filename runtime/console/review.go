@@ -45,7 +45,7 @@ func (c *Console) review(v *visit) error {
 	}
 	if verdict, ok := map[string]verdict{"approve": approved, "decline": declined}[v.action()]; ok {
 		if err := c.approvals.decide(ctx, row, verdict); err == nil {
-			c.server.Record(ctx, v.Deed(v.action(), row.Value.Tool, row.Value.Summary))
+			c.server.Record(ctx, v.AuditEntry(v.action(), row.Value.Tool, row.Value.Summary))
 		} else if !errors.Is(err, stores.ErrConflict) {
 			return err
 		}

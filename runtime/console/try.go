@@ -15,8 +15,8 @@ import (
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-// revision is the newest one that has initialize.
-const revision = "2025-11-25"
+// protocolVersion is the newest one that has initialize.
+const protocolVersion = "2025-11-25"
 
 var (
 	tryPage = page.Parse[tryData](pages, "pages/try.html")
@@ -79,7 +79,7 @@ func (d tryData) message() ([]byte, error) {
 	switch d.Method {
 	case "initialize":
 		method, params = d.Method, map[string]any{
-			"protocolVersion": revision, "capabilities": struct{}{}, "clientInfo": map[string]string{"name": "console", "version": "1"},
+			"protocolVersion": protocolVersion, "capabilities": struct{}{}, "clientInfo": map[string]string{"name": "console", "version": "1"},
 		}
 	case "tools/call":
 		var arguments json.RawMessage
@@ -99,7 +99,7 @@ func (c *Console) send(v *visit, endpoint string, message []byte) (*reply, error
 	}
 	req.Host, req.URL.Path = v.r.Host, endpoint
 	req.Header = http.Header{
-		"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {revision},
+		"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {protocolVersion},
 	}
 	id := v.Identity
 	id.Client = cmp.Or(id.Client, "console")
@@ -113,10 +113,9 @@ func (c *Console) send(v *visit, endpoint string, message []byte) (*reply, error
 			Content []struct{ Text string }
 		}
 	}
-	err = json.Unmarshal(response.Bytes(), &parsed)
-	r.Failed = true
-	if err == nil && parsed.Result != nil {
-		r.Failed = parsed.Result.IsError
+	answered := json.Unmarshal(response.Bytes(), &parsed) == nil && parsed.Result != nil
+	r.Failed = !answered || parsed.Result.IsError
+	if answered {
 		for _, block := range parsed.Result.Content {
 			r.Parts = append(r.Parts, indent([]byte(cmp.Or(block.Text, "Content that is not text; see the whole response."))))
 		}

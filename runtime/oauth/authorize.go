@@ -98,7 +98,7 @@ func (s *Server) findClient(r *http.Request) (*consent, error) {
 		return nil, err
 	}
 	uri := query.Get("redirect_uri")
-	if oauthclient.Unsafe(uri) || op.ValidateAuthReqRedirectURI(opClient{known: known}, uri, oidc.ResponseTypeCode) != nil {
+	if oauthclient.UnsafeRedirect(uri) || op.ValidateAuthReqRedirectURI(opClient{known: known}, uri, oidc.ResponseTypeCode) != nil {
 		return nil, &oauthclient.Refusal{Description: "the redirect_uri is not one that this client has declared"}
 	}
 	redirect, err := url.Parse(uri)
@@ -163,7 +163,7 @@ func (s *Server) allow(r *http.Request, c *consent) (code string, _ error) {
 		RedirectURI: c.query.Get("redirect_uri"), Challenge: c.query.Get("code_challenge"), Audience: c.audience,
 	})
 	if err == nil {
-		s.server.Record(r.Context(), c.Person.Deed("assistant link", id.Client, string(c.Widest())))
+		s.server.Record(r.Context(), c.Person.AuditEntry("assistant link", id.Client, string(c.Widest())))
 	}
 	return code, err
 }
@@ -187,7 +187,7 @@ func (s *Server) cannotLink(w http.ResponseWriter, r *http.Request, err error) {
 	status, message := http.StatusServiceUnavailable, "the server has a fault just now; try again shortly"
 	if refusal, ok := errors.AsType[*oauthclient.Refusal](err); ok {
 		status, message = http.StatusBadRequest, refusal.Description
-	} else if throttle.Refused(w, err) {
+	} else if throttle.SetRetryAfter(w, err) {
 		status, message = http.StatusTooManyRequests, err.Error()
 	}
 	s.config.Logger.WarnContext(r.Context(), "cannot link an assistant", "error", err)

@@ -145,7 +145,7 @@ func TestTheLastGoodDocumentBridgesAShortOutage(t *testing.T) {
 
 	for age, status := range map[time.Duration]int{time.Hour: http.StatusOK, 48 * time.Hour: http.StatusBadRequest} {
 		if err := clients.Update(t.Context(), table.Hash(documentURL), func(row *table.Row[oauthclient.Client]) error {
-			row.Value.Fresh = time.Now().Add(-age)
+			row.Value.FreshUntil = time.Now().Add(-age)
 			return nil
 		}); err != nil {
 			t.Fatal(err)

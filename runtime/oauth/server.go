@@ -80,7 +80,7 @@ func New(cfg *runtime.Config, state stores.State, o Options) (*Server, error) {
 		clients: oauthclient.New(state, o.Network), grants: grant.New(state), tokenTime: cmp.Or(o.TokenTime, defaultTokenTime),
 	}
 	cfg.Authenticate = cfg.Authenticate.Or(func(r *http.Request) (runtime.Identity, error) {
-		return s.grants.Identify(r.Context(), runtime.BearerToken(r), res.Public+protected.Called(r))
+		return s.grants.Identify(r.Context(), runtime.BearerToken(r), res.Public+protected.EndpointOf(r))
 	})
 	return s, nil
 }
@@ -143,8 +143,8 @@ func (s *Server) metadata(w http.ResponseWriter, r *http.Request) {
 func (s *Server) admitClient(r *http.Request) error {
 	address := throttle.Address(r)
 	return throttle.Take(r.Context(), s.state,
-		throttle.Limit{Key: "clients this minute from " + address, Most: 30, Per: time.Minute},
-		throttle.Limit{Key: "clients today from " + address, Most: 500, Per: 24 * time.Hour})
+		throttle.Limit{Key: "clients this minute from " + address, Max: 30, Per: time.Minute},
+		throttle.Limit{Key: "clients today from " + address, Max: 500, Per: 24 * time.Hour})
 }
 
 type registration struct {
@@ -161,7 +161,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request) {
 	switch refusal, refused := errors.AsType[*oauthclient.Refusal](err); {
 	case refused:
 		httphelper.MarshalJSONWithStatus(w, refusal, http.StatusBadRequest)
-	case throttle.Refused(w, err):
+	case throttle.SetRetryAfter(w, err):
 		httphelper.MarshalJSONWithStatus(w, oauthclient.Refusal{Code: "too_many_requests", Description: err.Error()}, http.StatusTooManyRequests)
 	case err != nil:
 		op.WriteError(w, r, unavailable(err), nil)

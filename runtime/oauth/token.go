@@ -43,7 +43,7 @@ func (t tokenEndpoints) VerifyClient(ctx context.Context, r *op.Request[op.Clien
 	if _, unknown := errors.AsType[*oauthclient.Refusal](err); err != nil && !unknown {
 		return nil, unavailable(err)
 	}
-	if err != nil || !known.Proves(r.Data.ClientSecret) {
+	if err != nil || !known.AcceptsSecret(r.Data.ClientSecret) {
 		return nil, op.NewStatusError(oidc.ErrInvalidClient().WithDescription("the client is unknown, or its secret is wrong"), http.StatusUnauthorized)
 	}
 	return opClient{known: known}, nil
@@ -108,6 +108,6 @@ func (t tokenEndpoints) respond(tokens grant.Tokens, err error) (*op.Response, e
 	}
 	return op.NewResponse(&oidc.AccessTokenResponse{
 		AccessToken: tokens.Access, TokenType: oidc.BearerToken, ExpiresIn: uint64(t.tokenTime / time.Second),
-		RefreshToken: tokens.Refresh, Scope: protected.Names(tokens.Scopes),
+		RefreshToken: tokens.Refresh, Scope: protected.ScopeNames(tokens.Scopes),
 	}), nil
 }

@@ -21,7 +21,7 @@ import (
 // collector, and otherwise does nothing.
 func Part(app *cli.App) {
 	app.On(cli.Services, func(ctx context.Context) error {
-		if !wanted("TRACES") && !wanted("METRICS") {
+		if !exportEnabled("TRACES") && !exportEnabled("METRICS") {
 			return nil
 		}
 		service, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", app.Info.Name)), resource.WithFromEnv())
@@ -29,14 +29,14 @@ func Part(app *cli.App) {
 			return err
 		}
 		traceOptions, metricOptions := []trace.TracerProviderOption{trace.WithResource(service)}, []metric.Option{metric.WithResource(service)}
-		if wanted("TRACES") {
+		if exportEnabled("TRACES") {
 			exporter, err := otlptracehttp.New(ctx)
 			if err != nil {
 				return err
 			}
 			traceOptions = append(traceOptions, trace.WithBatcher(exporter))
 		}
-		if wanted("METRICS") {
+		if exportEnabled("METRICS") {
 			exporter, err := otlpmetrichttp.New(ctx)
 			if err != nil {
 				return err
@@ -56,8 +56,8 @@ func Part(app *cli.App) {
 	})
 }
 
-// wanted reports whether the environment asks for TRACES or METRICS.
-func wanted(signal string) bool {
+// exportEnabled reports whether the environment asks for TRACES or METRICS.
+func exportEnabled(signal string) bool {
 	exporter := os.Getenv("OTEL_" + signal + "_EXPORTER")
 	if strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") || exporter == "none" {
 		return false

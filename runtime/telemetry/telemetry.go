@@ -17,13 +17,13 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 )
 
-const scope = "github.com/joinery-mcp/joinery/runtime/telemetry"
+const instrumentationScope = "github.com/joinery-mcp/joinery/runtime/telemetry"
 
 // Install reports the server's calls to these providers. Nothing of a call's
 // arguments, result or caller is reported.
 func Install(config *runtime.Config, tracers trace.TracerProvider, meters metric.MeterProvider) error {
-	tracer := tracers.Tracer(scope)
-	duration, err := meters.Meter(scope).Float64Histogram("mcp.server.operation.duration",
+	tracer := tracers.Tracer(instrumentationScope)
+	duration, err := meters.Meter(instrumentationScope).Float64Histogram("mcp.server.operation.duration",
 		metric.WithUnit("s"), metric.WithDescription("How long a tool call took."),
 		metric.WithExplicitBucketBoundaries(0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1, 5, 10, 60))
 	wiring.Of(config).Observe = func(ctx context.Context, req *mcp.CallToolRequest) (context.Context, func(tool, failure string)) {

@@ -18,13 +18,13 @@ import (
 // schemes, or "" when there is none. A *runtime.Error reaches the caller.
 type Credentials func(ctx context.Context, id runtime.Identity, scheme spec.Scheme) (string, error)
 
-// Authorization is asked for on every call. Its credential is the whole
+// authorization is asked for on every call. Its credential is the whole
 // Authorization header, whatever the description says.
-var Authorization = spec.Scheme{Name: "Authorization", In: spec.InHeader, Key: "Authorization"}
+var authorization = spec.Scheme{Name: "Authorization", In: spec.InHeader, Key: "Authorization"}
 
-// Environment gives every caller the same credentials: for the scheme api_key,
+// fromEnvironment gives every caller the same credentials: for the scheme api_key,
 // JOINERY_UPSTREAM_API_KEY, or JOINERY_UPSTREAM_<NAME>_API_KEY for an API with a name.
-func Environment(name string) Credentials {
+func fromEnvironment(name string) Credentials {
 	return func(_ context.Context, _ runtime.Identity, scheme spec.Scheme) (string, error) {
 		return os.Getenv(scheme.Variable(name)), nil
 	}
@@ -41,11 +41,11 @@ func (c *call) authorize(ctx context.Context, r *request) error {
 		}
 		return strings.TrimSpace(known[scheme])
 	}
-	outright := secret(Authorization) != ""
+	hasAuthorization := secret(authorization) != ""
 	replaced := func(scheme spec.Scheme) bool {
-		return outright && scheme.In == spec.InHeader && strings.EqualFold(scheme.Key, Authorization.Key)
+		return hasAuthorization && scheme.In == spec.InHeader && strings.EqualFold(scheme.Key, authorization.Key)
 	}
-	schemes := append([]spec.Scheme{Authorization}, c.route.Keys...)
+	schemes := append([]spec.Scheme{authorization}, c.route.Keys...)
 	for _, alternative := range c.route.Security {
 		if !slices.ContainsFunc(alternative, func(s spec.Scheme) bool { return !replaced(s) && secret(s) == "" }) {
 			schemes = append(schemes, alternative...)
@@ -54,13 +54,13 @@ func (c *call) authorize(ctx context.Context, r *request) error {
 	}
 	for i, scheme := range schemes {
 		if (i == 0 || !replaced(scheme)) && !slices.Contains(schemes[:i], scheme) && secret(scheme) != "" {
-			c.present(r, scheme, secret(scheme))
+			c.addCredential(r, scheme, secret(scheme))
 		}
 	}
 	return err
 }
 
-func (c *call) present(r *request, scheme spec.Scheme, secret string) {
+func (c *call) addCredential(r *request, scheme spec.Scheme, secret string) {
 	if scheme.Prefix == "Basic" {
 		_, password, _ := strings.Cut(secret, ":")
 		secret = base64.StdEncoding.EncodeToString([]byte(secret))

@@ -38,7 +38,7 @@ const longestMessage = 2000
 
 // failure returns the error that a reply stands for, or nil.
 func (c *call) failure(r *reply) *runtime.Error {
-	if r.status < http.StatusMultipleChoices || c.answers(r) {
+	if r.status < http.StatusMultipleChoices || c.redirectIsResult(r) {
 		return nil
 	}
 	e := runtime.Errorf(cmp.Or(codes[r.status], runtime.UpstreamError), "%s", strings.TrimSpace(
@@ -77,9 +77,9 @@ func (c *call) failure(r *reply) *runtime.Error {
 	return e
 }
 
-// answers reports whether a redirect is itself the answer: nothing has changed,
+// redirectIsResult reports whether a redirect is itself the answer: nothing has changed,
 // a write has its result elsewhere, or so has a download.
-func (c *call) answers(r *reply) bool {
+func (c *call) redirectIsResult(r *reply) bool {
 	return r.status == http.StatusNotModified || r.status == http.StatusSeeOther && !c.reads() ||
 		r.status < http.StatusBadRequest && c.reads() && c.route.Reply.Shape == spec.ShapeRaw
 }

@@ -19,10 +19,10 @@ var (
 	relNext      = regexp.MustCompile(`(?i);\s*rel\s*=\s*("([^"]*\s)?next(\s[^"]*)?"|next\b)`)
 )
 
-// about returns what a reply's headers say: "headers", and "nextPage" when a
+// replyMetadata returns what a reply's headers say: "headers", and "nextPage" when a
 // Link header leads to one that arguments can ask for.
-func (c *call) about(r *reply) map[string]any {
-	about, headers := map[string]any{}, map[string]any{}
+func (c *call) replyMetadata(r *reply) map[string]any {
+	metadata, headers := map[string]any{}, map[string]any{}
 	for name, values := range r.header {
 		name = strings.ToLower(name)
 		moved := name == "location" && r.status != http.StatusOK
@@ -31,20 +31,20 @@ func (c *call) about(r *reply) map[string]any {
 		}
 	}
 	if len(headers) > 0 {
-		about["headers"] = headers
+		metadata["headers"] = headers
 	}
 	for _, match := range link.FindAllStringSubmatch(text(headers["link"]), -1) {
 		if next, err := url.Parse(match[1]); err == nil && relNext.MatchString(match[2]) {
-			if changes := c.changes(r.url.Query(), next.Query()); len(changes) > 0 {
-				about["nextPage"] = changes
+			if changes := c.nextPageArguments(r.url.Query(), next.Query()); len(changes) > 0 {
+				metadata["nextPage"] = changes
 			}
 		}
 	}
-	return about
+	return metadata
 }
 
-// changes returns the arguments that turn one query into the next.
-func (c *call) changes(sent, next url.Values) map[string]any {
+// nextPageArguments returns the arguments that turn one query into the next.
+func (c *call) nextPageArguments(sent, next url.Values) map[string]any {
 	changes := map[string]any{}
 	for key, values := range next {
 		field := c.queryField(key)
@@ -77,14 +77,14 @@ func (c *call) queryField(key string) string {
 	return ""
 }
 
-var narrows = regexp.MustCompile(`(?i)^\W*(limit|count|size|top|first|(per|max)[_-]?(page|results|items)|page\W*_?(size|limit|len)\W*|fields|select|brief|range|tail_?lines|limit_?bytes)$`)
+var sizeArgument = regexp.MustCompile(`(?i)^\W*(limit|count|size|top|first|(per|max)[_-]?(page|results|items)|page\W*_?(size|limit|len)\W*|fields|select|brief|range|tail_?lines|limit_?bytes)$`)
 
-// narrowing says how to ask for a smaller reply.
-func (c *call) narrowing() string {
+// narrowingHint says how to ask for a smaller reply.
+func (c *call) narrowingHint() string {
 	const listed = 8
 	var sizes, filters []string
 	for _, field := range jsonvalue.Keys(c.tool.Input.Properties) {
-		if narrows.MatchString(field) {
+		if sizeArgument.MatchString(field) {
 			sizes = append(sizes, field)
 		} else if !slices.Contains(c.tool.Input.Required, field) && len(filters) < listed {
 			filters = append(filters, field)

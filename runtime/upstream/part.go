@@ -14,7 +14,7 @@ import (
 // Part adds --upstream, with credentials from the environment.
 func Part(app *cli.App) { PartWith()(app) }
 
-var named = regexp.MustCompile(`^(?:([a-z][a-z0-9]*)=)?((?s).*)$`)
+var nameAndURL = regexp.MustCompile(`^(?:([a-z][a-z0-9]*)=)?((?s).*)$`)
 
 // PartWith is Part for APIs with their own credentials or transport. A URL on
 // the command line replaces the one of the API with that name.
@@ -24,7 +24,7 @@ func PartWith(apis ...API) cli.Part {
 		app.On(cli.Services, func(ctx context.Context) error {
 			var all []API
 			for _, value := range *flag {
-				match := named.FindStringSubmatch(value)
+				match := nameAndURL.FindStringSubmatch(value)
 				api := API{Name: match[1]}
 				if i := slices.IndexFunc(apis, api.sameName); i >= 0 {
 					api = apis[i]

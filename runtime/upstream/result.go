@@ -36,18 +36,18 @@ func (c *call) result(r *reply) (map[string]any, error) {
 		c.caller.Warn("the reply repeats the credential for the API, which is replaced by REDACTED")
 	}
 	var body map[string]any
-	if !r.cut {
+	if !r.truncated {
 		body = c.read(r)
 	}
 	// Only a large body is worth measuring: base64 and escapes add to it.
-	if limit := c.caller.Limits.ResultBytes; r.cut || len(r.body) > limit/2 && len(jsonText(body)) > limit {
+	if limit := c.caller.Limits.ResultBytes; r.truncated || len(r.body) > limit/2 && len(jsonText(body)) > limit {
 		if c.reads() {
-			return nil, runtime.Errorf(runtime.ResourceLimit, "the API's reply passes the result size limit of %d bytes; %s", limit, c.narrowing())
+			return nil, runtime.Errorf(runtime.ResourceLimit, "the API's reply passes the result size limit of %d bytes; %s", limit, c.narrowingHint())
 		}
 		body = map[string]any{}
 		c.caller.Warn("the call succeeded, but the API's reply is left out: it passes the result size limit of %d bytes", limit)
 	}
-	about := c.about(r)
+	metadata := c.replyMetadata(r)
 	shape := c.route.Reply.Shape
 	value, isJSON := body["value"]
 	object, isObject := value.(map[string]any)
@@ -72,9 +72,9 @@ func (c *call) result(r *reply) (map[string]any, error) {
 		c.attach(&mcp.TextContent{Text: cmp.Or(text(body["text"]), text(value), jsonText(body))})
 	}
 	if shape != spec.ShapeObject {
-		maps.Copy(result, about)
-	} else if len(about) > 0 {
-		c.attach(&mcp.TextContent{Text: jsonText(about)})
+		maps.Copy(result, metadata)
+	} else if len(metadata) > 0 {
+		c.attach(&mcp.TextContent{Text: jsonText(metadata)})
 	}
 	if mediaType := text(body["mediaType"]); shape == spec.ShapeRaw && slices.Contains(shownImages, mediaType) {
 		c.attach(&mcp.ImageContent{Data: r.body, MIMEType: mediaType})

@@ -17,14 +17,14 @@ import (
 )
 
 const (
-	attempts  = 3
-	firstWait = 100 * time.Millisecond
+	maxAttempts = 3
+	firstWait   = 100 * time.Millisecond
 	// longestWait is the most that a call waits for Retry-After. Past it, the caller is told how long to wait.
-	longestWait = 10 * time.Second
-	idleTime    = 90 * time.Second
-	redirects   = 5
-	// slack is how many times the result size limit a reply may be, since indented JSON shrinks.
-	slack = 4
+	longestWait  = 10 * time.Second
+	idleTime     = 90 * time.Second
+	maxRedirects = 5
+	// replySizeFactor is how many times the result size limit a reply may be, since indented JSON shrinks.
+	replySizeFactor = 4
 )
 
 // A reply is a response with its body read.
@@ -33,15 +33,15 @@ type reply struct {
 	header http.Header
 	url    *url.URL
 	body   []byte
-	// cut says that the body was too long to read, and broken that it ended early.
-	cut, broken bool
+	// truncated says that the body was too long to read, and broken that it ended early.
+	truncated, broken bool
 }
 
 // checkRedirect follows a redirect only within the API's origin, and only when
 // that repeats the request: 302 would turn a POST into a GET, and lose the write.
 func checkRedirect(next *http.Request, via []*http.Request) error {
 	first := via[0]
-	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || len(via) > redirects ||
+	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || len(via) > maxRedirects ||
 		first.Method != http.MethodGet && first.Method != http.MethodHead &&
 			next.Response.StatusCode != http.StatusTemporaryRedirect && next.Response.StatusCode != http.StatusPermanentRedirect {
 		return http.ErrUseLastResponse
@@ -50,7 +50,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-var passing = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+var retryStatuses = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
 
 // send makes the request. Only a read is made again.
 func (c *call) send(ctx context.Context, request *http.Request) (*reply, error) {
@@ -64,7 +64,7 @@ func (c *call) send(ctx context.Context, request *http.Request) (*reply, error) 
 	}
 	for attempt := 1; ; attempt++ {
 		r, err := c.exchange(request)
-		if c.reads() && attempt < attempts && (err != nil || slices.Contains(passing, r.status)) {
+		if c.reads() && attempt < maxAttempts && (err != nil || slices.Contains(retryStatuses, r.status)) {
 			wait := firstWait<<(attempt-1) + rand.N(firstWait)
 			if err == nil {
 				wait = max(wait, retryAfter(r.header))
@@ -87,14 +87,14 @@ func (c *call) exchange(request *http.Request) (*reply, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
-	most := slack * c.caller.Limits.ResultBytes
+	most := replySizeFactor * c.caller.Limits.ResultBytes
 	body, err := io.ReadAll(io.LimitReader(response.Body, int64(most)+1))
 	if err != nil && c.reads() {
 		return nil, err
 	}
 	return &reply{
 		status: response.StatusCode, header: response.Header, url: response.Request.URL,
-		body: body, cut: len(body) > most, broken: err != nil,
+		body: body, truncated: len(body) > most, broken: err != nil,
 	}, nil
 }
 

@@ -67,10 +67,10 @@ func newClient(api API) (*client, error) {
 	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "":
 		return nil, errors.New("the upstream is no http or https URL; write it as https://host/base")
 	case base.User != nil || base.RawQuery != "" || base.Fragment != "":
-		return nil, fmt.Errorf("the upstream URL may hold only a host and a path; put credentials in the environment, as in %s", Authorization.Variable(api.Name))
+		return nil, fmt.Errorf("the upstream URL may hold only a host and a path; put credentials in the environment, as in %s", authorization.Variable(api.Name))
 	}
 	if api.Credentials == nil {
-		api.Credentials = Environment(api.Name)
+		api.Credentials = fromEnvironment(api.Name)
 	}
 	if api.Transport == nil {
 		const idleConnections = 100
@@ -111,9 +111,9 @@ func (c *call) reads() bool { return c.tool.Effect == spec.Read }
 
 // field returns the name by which the caller knows an argument.
 func (c *call) field(argument string) string {
-	for mended, original := range c.tool.Binding.Arguments {
+	for advertised, original := range c.tool.Binding.Arguments {
 		if original == argument {
-			return mended
+			return advertised
 		}
 	}
 	return argument

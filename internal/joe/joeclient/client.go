@@ -42,12 +42,12 @@ func (c Client) Forward(ctx context.Context, tool string, args map[string]any) (
 
 // Call runs one of JOE's own tools under the instance's time limit.
 func (c Client) Call(ctx context.Context, tool string, args object) (any, error) {
-	return c.timed(ctx, tool, func(ctx context.Context) (any, *Fault) { return c.send(ctx, tool, args) })
+	return c.withTimeout(ctx, tool, func(ctx context.Context) (any, *Fault) { return c.send(ctx, tool, args) })
 }
 
-func (c Client) timed(ctx context.Context, tool string, ask func(context.Context) (any, *Fault)) (any, error) {
+func (c Client) withTimeout(ctx context.Context, tool string, ask func(context.Context) (any, *Fault)) (any, error) {
 	limit := c.instance.Timeout
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, &Fault{Problem: Slow, detail: limit.String()})
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, &Fault{Problem: TimedOut, detail: limit.String()})
 	defer cancel()
 	result, f := ask(ctx)
 	if f != nil {
@@ -86,7 +86,7 @@ func (c Client) explain(ctx context.Context, tool string, f *Fault) error {
 func (c Client) callLegacy(ctx context.Context, tool string, args object) (any, *Fault) {
 	body, err := jsonvalue.Encode(object{"jsonrpc": "2.0", "id": 1, "method": tool, "params": args})
 	if err != nil {
-		return nil, &Fault{Problem: Misshapen, detail: err.Error(), unsent: true}
+		return nil, &Fault{Problem: Malformed, detail: err.Error(), unsent: true}
 	}
 	reply, status, f := c.fetch(ctx, http.MethodPost, routeLegacy, body)
 	if f != nil {

@@ -97,7 +97,7 @@ func (c Client) Apps(ctx context.Context) (map[string]any, error) {
 // otherwise from the well-known manifest.
 func (c Client) Manifest(ctx context.Context, diags *spec.Diagnostics) (*joe.Manifest, error) {
 	const what = "a request for its tools"
-	reply, err := c.timed(ctx, what, func(ctx context.Context) (any, *Fault) {
+	reply, err := c.withTimeout(ctx, what, func(ctx context.Context) (any, *Fault) {
 		if c.Token != "" {
 			return c.listTools(ctx)
 		}

@@ -30,18 +30,18 @@ const (
 	Redirected
 	NoRoute
 	Busy
-	TooLong
+	RequestTooLarge
 
 	// JOE ran the call, and answered with an error.
 	Refused
 
 	// JOE may have run the call.
-	Slow
+	TimedOut
 	Interrupted
-	Failing
-	Foreign
-	TooLarge
-	Misshapen
+	ServerError
+	NotJSONRPC
+	ReplyTooLarge
+	Malformed
 )
 
 // A Fault is one failed call.
@@ -71,20 +71,20 @@ func (f *Fault) Error() string {
 		return fmt.Sprintf("JOE has no route %s (HTTP %d); %s needs JOE 0.11 and an agent token, and %s a password", f.route, f.Status, routeV2, routeLegacy)
 	case Busy:
 		return "JOE is refusing calls for now (HTTP 429); wait, then try again"
-	case TooLong:
+	case RequestTooLarge:
 		return fmt.Sprintf("the request for %s is larger than JOE takes (HTTP 413); send or ask for less at once", f.tool)
 	case Refused:
 		return fmt.Sprintf("JOE refused %s: %s", f.tool, f.detail)
-	case Slow:
+	case TimedOut:
 		return fmt.Sprintf("JOE did not answer %s within %s; try again later", f.tool, f.detail)
 	case Interrupted:
 		return fmt.Sprintf("the connection to JOE broke during %s; try again later", f.tool)
-	case Failing:
+	case ServerError:
 		return fmt.Sprintf("JOE, or a proxy in front of it, failed with HTTP %d; try again later", f.Status)
-	case Foreign:
+	case NotJSONRPC:
 		what := strings.Replace(cmp.Or(firstLine(f.detail), "something else"), "text/html", "an HTML page", 1)
 		return fmt.Sprintf("JOE answered with %s (HTTP %d) in place of JSON-RPC, as a sign-in page or a proxy would%s", what, f.Status, doctor)
-	case TooLarge:
+	case ReplyTooLarge:
 		return fmt.Sprintf("JOE's reply to %s is larger than %d MiB; ask for less", f.tool, maxReply>>20)
 	}
 	return fmt.Sprintf("JOE's reply to %s is not as assumed: %s%s", f.tool, f.detail, doctor)
@@ -111,7 +111,7 @@ func MayHaveRun(err error) bool {
 
 // Unexpected reports a reply that breaks an assumption.
 func Unexpected(tool, format string, args ...any) error {
-	return &Fault{Problem: Misshapen, tool: tool, detail: fmt.Sprintf(format, args...)}
+	return &Fault{Problem: Malformed, tool: tool, detail: fmt.Sprintf(format, args...)}
 }
 
 // firstLine keeps the start of text from JOE: a stack trace may follow the first line.

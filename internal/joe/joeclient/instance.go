@@ -39,9 +39,9 @@ type Instance struct {
 
 	url       string
 	transport *http.Transport
-	sessions  sessions
-	// older says, once it is known, that search spells its itemtype "schema".
-	older atomic.Pointer[bool]
+	sessions  sessionPool
+	// searchesBySchema says, once it is known, that search spells its itemtype "schema".
+	searchesBySchema atomic.Pointer[bool]
 }
 
 // Open checks an instance's address, which may end in one of JOE's routes. It
@@ -104,7 +104,7 @@ func (in *Instance) exchange(request *http.Request) (*http.Response, error) {
 	case err != nil:
 		return nil, &Fault{Problem: Interrupted, Cause: err}
 	case len(body) > maxReply:
-		return nil, &Fault{Problem: TooLarge}
+		return nil, &Fault{Problem: ReplyTooLarge}
 	}
 	read := *response
 	read.Body = io.NopCloser(bytes.NewReader(body))
@@ -120,7 +120,7 @@ func problemOf(status int, kind string) Problem {
 	case status == http.StatusTooManyRequests:
 		return Busy
 	case status == http.StatusRequestEntityTooLarge:
-		return TooLong
+		return RequestTooLarge
 	case status/100 == 3:
 		return Redirected
 	case kind == "application/json" || status == http.StatusAccepted || status == http.StatusNoContent:
@@ -137,7 +137,7 @@ func problemOfStatus(status int) Problem {
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
 		return NoRoute
 	case status >= http.StatusInternalServerError:
-		return Failing
+		return ServerError
 	}
-	return Foreign
+	return NotJSONRPC
 }

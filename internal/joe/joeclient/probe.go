@@ -24,7 +24,7 @@ func (c Client) CheckGuarded(ctx context.Context) error {
 	switch {
 	case err == nil:
 		return ErrOpen
-	case slices.Contains([]Problem{Rejected, Refused, Redirected, Foreign}, ProblemIn(err)):
+	case slices.Contains([]Problem{Rejected, Refused, Redirected, NotJSONRPC}, ProblemIn(err)):
 		return nil
 	}
 	return err
@@ -42,19 +42,19 @@ func (in *Instance) TakesTokens(ctx context.Context) (bool, error) {
 // SearchesBySchema reports whether search calls its parameter "itemtype" "schema".
 // JOE ignores a parameter that it lacks, and would count every itemtype's records.
 func (c Client) SearchesBySchema(ctx context.Context) (bool, error) {
-	if known := c.instance.older.Load(); known != nil || c.Token != "" {
+	if known := c.instance.searchesBySchema.Load(); known != nil || c.Token != "" {
 		return c.Token == "" && *known, nil
 	}
 	manifest, err := c.Manifest(ctx, new(spec.Diagnostics))
-	if slices.Contains([]Problem{Rejected, Foreign, Redirected, Failing}, ProblemIn(err)) {
+	if slices.Contains([]Problem{Rejected, NotJSONRPC, Redirected, ServerError}, ProblemIn(err)) {
 		return false, nil // the search itself shows whether more than the manifest is amiss
 	}
-	if err != nil && ProblemIn(err) != NoRoute && ProblemIn(err) != Misshapen {
+	if err != nil && ProblemIn(err) != NoRoute && ProblemIn(err) != Malformed {
 		return false, err
 	}
 	older := err == nil && slices.ContainsFunc(manifest.Tools, func(tool joe.Declared) bool {
 		return tool.Name == "search" && tool.Params.Get("properties", "schema") != nil && tool.Params.Get("properties", "itemtype") == nil
 	})
-	c.instance.older.Store(&older)
+	c.instance.searchesBySchema.Store(&older)
 	return older, nil
 }

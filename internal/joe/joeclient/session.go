@@ -24,10 +24,10 @@ const maxIdle = 64
 type session struct {
 	*mcp.ClientSession
 	client Client
-	// last is what was wrong with the latest reply, which the SDK gives only as text.
-	last     atomic.Pointer[Fault]
-	status   atomic.Int64
-	streamed atomic.Bool
+	// lastFault is what was wrong with the latest reply, which the SDK gives only as text.
+	lastFault atomic.Pointer[Fault]
+	status    atomic.Int64
+	streamed  atomic.Bool
 }
 
 // RoundTrip is the session's HTTP transport.
@@ -36,10 +36,10 @@ func (s *session) RoundTrip(request *http.Request) (*http.Response, error) {
 	request.Header.Set("Authorization", s.client.header())
 	response, err := s.client.instance.exchange(request)
 	if f, ok := errors.AsType[*Fault](err); ok {
-		s.last.Store(f)
+		s.lastFault.Store(f)
 		return nil, err
 	}
-	s.last.Store(nil)
+	s.lastFault.Store(nil)
 	s.status.Store(int64(response.StatusCode))
 	s.streamed.Store(strings.HasPrefix(response.Header.Get("Content-Type"), eventStream))
 	return response, nil
@@ -49,7 +49,7 @@ func (s *session) explain(ctx context.Context, err error) *Fault {
 	if ctx.Err() != nil { // last may be about the SDK's notice of cancellation
 		return &Fault{Problem: Interrupted}
 	}
-	if f := s.last.Load(); f != nil {
+	if f := s.lastFault.Load(); f != nil {
 		return f
 	}
 	status := int(s.status.Load())
@@ -65,13 +65,13 @@ func (s *session) explain(ctx context.Context, err error) *Fault {
 	return &Fault{Problem: problemOfStatus(status), Status: status, detail: "a reply that is not MCP", Cause: err}
 }
 
-// sessions spare each call the handshake.
-type sessions struct {
+// sessionPool spare each call the handshake.
+type sessionPool struct {
 	mu   sync.Mutex
 	idle []*session
 }
 
-func (p *sessions) take(token string) *session {
+func (p *sessionPool) take(token string) *session {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	i := slices.IndexFunc(p.idle, func(s *session) bool { return s.client.Token == token })
@@ -83,7 +83,7 @@ func (p *sessions) take(token string) *session {
 	return s
 }
 
-func (p *sessions) put(s *session) {
+func (p *sessionPool) put(s *session) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, s)
@@ -93,7 +93,7 @@ func (p *sessions) put(s *session) {
 	}
 }
 
-func (p *sessions) close() {
+func (p *sessionPool) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, s := range p.idle {
@@ -176,7 +176,7 @@ func (c Client) listTools(ctx context.Context) (any, *Fault) {
 	}
 	list, err := jsonvalue.From(object{"tools": tools})
 	if err != nil {
-		return nil, &Fault{Problem: Misshapen, detail: err.Error()}
+		return nil, &Fault{Problem: Malformed, detail: err.Error()}
 	}
 	return list, nil
 }

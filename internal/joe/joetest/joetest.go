@@ -131,13 +131,13 @@ func (j *JOE) Stop() {
 
 // Define adds or replaces the summary of a schema.
 func (j *JOE) Define(itemtype string, summary Object) {
-	summary = j.normal(summary)
+	summary = j.normalize(summary)
 	j.locked(func() { j.summaries[itemtype] = summary })
 }
 
 // AddApp adds an app that has these collections.
 func (j *JOE) AddApp(name string, collections ...string) {
-	app := j.normal(Object{"title": name, "description": "The " + name + " app.", "collections": collections})
+	app := j.normalize(Object{"title": name, "description": "The " + name + " app.", "collections": collections})
 	j.locked(func() { j.apps[name] = app })
 }
 
@@ -160,7 +160,7 @@ func (j *JOE) AddUser(u User) string {
 // Seed stores records that the cache already knows.
 func (j *JOE) Seed(records ...Object) {
 	for _, record := range records {
-		record = j.normal(record)
+		record = j.normalize(record)
 		j.locked(func() {
 			j.data.put(record)
 			delete(j.data.stale, text(record["_id"]))
@@ -171,7 +171,7 @@ func (j *JOE) Seed(records ...Object) {
 // Edit sets fields of a record, as a person does in JOE's editor. Like every
 // save, it reaches storage at once and the cache only at Sync.
 func (j *JOE) Edit(id string, fields Object) {
-	fields = j.normal(fields)
+	fields = j.normalize(fields)
 	j.locked(func() {
 		record := maps.Clone(j.data.get(id))
 		maps.Copy(record, fields)
@@ -205,8 +205,8 @@ func (j *JOE) locked(change func()) {
 	change()
 }
 
-// normal copies a value that a test wrote into the form that JSON decodes to.
-func (j *JOE) normal(v Object) Object {
+// normalize copies a value that a test wrote into the form that JSON decodes to.
+func (j *JOE) normalize(v Object) Object {
 	copied, err := jsonvalue.From(v)
 	if err != nil {
 		j.t.Errorf("joetest: %v", err)

@@ -11,20 +11,20 @@ import (
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-// A test is a compiled query. As in MongoDB, values of different JSON types are
+// A predicate is a compiled query. As in MongoDB, values of different JSON types are
 // never equal and never in order, so "31" is not 31.
-type test[T any] func(T) bool
+type predicate[T any] func(T) bool
 
-func allOf[T any](tests []test[T]) test[T] {
-	return func(v T) bool { return !slices.ContainsFunc(tests, func(t test[T]) bool { return !t(v) }) }
+func allOf[T any](tests []predicate[T]) predicate[T] {
+	return func(v T) bool { return !slices.ContainsFunc(tests, func(t predicate[T]) bool { return !t(v) }) }
 }
 
-func (j *JOE) compile(query any) (test[Object], error) {
+func (j *JOE) compile(query any) (predicate[Object], error) {
 	members, ok := query.(Object)
 	if !ok && query != nil {
 		return nil, fmt.Errorf("the query %v is no object", query)
 	}
-	var tests []test[Object]
+	var tests []predicate[Object]
 	for _, key := range jsonvalue.Keys(members) {
 		t, err := j.compileMember(key, members[key])
 		if err != nil {
@@ -35,13 +35,13 @@ func (j *JOE) compile(query any) (test[Object], error) {
 	return allOf(tests), nil
 }
 
-func (j *JOE) compileMember(key string, operand any) (test[Object], error) {
+func (j *JOE) compileMember(key string, operand any) (predicate[Object], error) {
 	if key == "$and" || key == "$or" {
 		branches, _ := operand.([]any)
 		if len(branches) == 0 {
 			return nil, fmt.Errorf("%s needs a list that is not empty", key)
 		}
-		tests := make([]test[Object], len(branches))
+		tests := make([]predicate[Object], len(branches))
 		for i, branch := range branches {
 			var err error
 			if tests[i], err = j.compile(branch); err != nil {
@@ -51,7 +51,7 @@ func (j *JOE) compileMember(key string, operand any) (test[Object], error) {
 		if key == "$and" {
 			return allOf(tests), nil
 		}
-		return func(r Object) bool { return slices.ContainsFunc(tests, func(t test[Object]) bool { return t(r) }) }, nil
+		return func(r Object) bool { return slices.ContainsFunc(tests, func(t predicate[Object]) bool { return t(r) }) }, nil
 	}
 	if strings.HasPrefix(key, "$") {
 		return nil, j.unknownOperator(key)
@@ -60,7 +60,7 @@ func (j *JOE) compileMember(key string, operand any) (test[Object], error) {
 	if !ok {
 		operators = Object{"$eq": operand}
 	}
-	var tests []test[[]any]
+	var tests []predicate[[]any]
 	for operator, value := range operators {
 		t, err := j.compileOperator(operator, value)
 		if err != nil {
@@ -76,8 +76,8 @@ func (j *JOE) compileMember(key string, operand any) (test[Object], error) {
 	}, nil
 }
 
-func (j *JOE) compileOperator(operator string, operand any) (test[[]any], error) {
-	some := func(t test[any]) test[[]any] {
+func (j *JOE) compileOperator(operator string, operand any) (predicate[[]any], error) {
+	some := func(t predicate[any]) predicate[[]any] {
 		return func(values []any) bool { return slices.ContainsFunc(values, t) }
 	}
 	list, _ := operand.([]any)

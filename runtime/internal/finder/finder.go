@@ -34,7 +34,7 @@ type entry struct {
 	tool   *spec.Tool
 	action action
 	// What the tool works on, as its name, its summary and the end of its route's path say it.
-	subject, summary, head []string
+	subject, summary, routeTail []string
 }
 
 type posting struct {
@@ -75,7 +75,7 @@ func New(tools []*spec.Tool) *Index {
 			segments := slices.DeleteFunc(strings.Split(route.Path, "/"), func(s string) bool { return s == "" || s[0] == '{' })
 			add(strings.Join(segments, " "), inSummary)
 			if len(segments) > 0 {
-				e.head = stems.nouns(segments[len(segments)-1])
+				e.routeTail = stems.nouns(segments[len(segments)-1])
 			}
 		}
 		x.entries = append(x.entries, e)
@@ -115,7 +115,7 @@ func (x *Index) Search(query string, limit int, allowed func(*spec.Tool) bool) [
 			scores[i] = math.Inf(1)
 		}
 		if scores[i] > 0 {
-			scores[i] *= (1 + x.share(e.subject, named) + x.share(e.summary, named) + x.share(e.head, named)/2) * task.action.fit(e.action)
+			scores[i] *= (1 + x.coverage(e.subject, named) + x.coverage(e.summary, named) + x.coverage(e.routeTail, named)/2) * task.action.fit(e.action)
 			if strings.HasPrefix(e.tool.Description, "Deprecated") {
 				scores[i] *= 0.8
 			}
@@ -135,7 +135,7 @@ func (x *Index) best(ranked []int, scores []float64, limit int, allowed func(*sp
 	for _, i := range ranked {
 		if len(picked) < pool*limit && allowed(x.entries[i].tool) {
 			for _, better := range picked {
-				if a, b := x.entries[i], x.entries[better]; a.action == b.action && a.head != nil && slices.Equal(a.head, b.head) {
+				if a, b := x.entries[i], x.entries[better]; a.action == b.action && a.routeTail != nil && slices.Equal(a.routeTail, b.routeTail) {
 					scores[i] *= repeated
 				}
 			}
@@ -150,8 +150,8 @@ func (x *Index) best(ranked []int, scores []float64, limit int, allowed func(*sp
 	return found
 }
 
-// share returns how much of the terms the task names, from 0 to 1.
-func (x *Index) share(terms []string, named map[string]float64) float64 {
+// coverage returns how much of the terms the task names, from 0 to 1.
+func (x *Index) coverage(terms []string, named map[string]float64) float64 {
 	var part, whole float64
 	for _, term := range terms {
 		rarity := x.rarity(term)

@@ -88,8 +88,8 @@ type task struct {
 	words  [][]sense
 }
 
-// mostWords and longestWord bound the work of one search.
-const mostWords, longestWord = 48, 32
+// maxWords and longestWord bound the work of one search.
+const maxWords, longestWord = 48, 32
 
 const shortestPart = 4
 
@@ -98,7 +98,7 @@ func parse(query string, known func(term string) bool) task {
 	const synonym, verb, plain = 0.7, 0.5, 0.2
 	var t task
 	all := words(query)
-	all = all[:min(len(all), mostWords)]
+	all = all[:min(len(all), maxWords)]
 	seen := map[string]bool{}
 	for i, word := range all {
 		weight := 1.0

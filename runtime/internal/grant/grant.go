@@ -24,8 +24,8 @@ const (
 	codeTime = 2 * time.Minute
 	// IdleTime is how long a grant lasts without a refresh.
 	IdleTime = 90 * 24 * time.Hour
-	// liveTokens bounds the access tokens that one grant has at a time.
-	liveTokens = 8
+	// maxAccessTokens bounds the access tokens that one grant has at a time.
+	maxAccessTokens = 8
 
 	codePrefix    = "jac_"
 	accessPrefix  = "jat_"
@@ -135,7 +135,7 @@ func (gs Grants) spend(ctx context.Context, id, family string, check Check, judg
 			return ErrReused
 		}
 		e.Access = slices.DeleteFunc(e.Access, func(a access) bool { return now.After(a.Expires) })
-		e.Access = append(e.Access[max(0, len(e.Access)-liveTokens+1):], access{table.Hash(tokens.Access), tokens.Terms})
+		e.Access = append(e.Access[max(0, len(e.Access)-maxAccessTokens+1):], access{table.Hash(tokens.Access), tokens.Terms})
 		e.Family, e.Refresh = table.Hash(family), table.Hash(tokens.Refresh)
 		e.Renewed, row.Expires = now, now.Add(IdleTime)
 		return nil
@@ -193,16 +193,16 @@ func (gs Grants) Of(ctx context.Context, person runtime.Identity) ([]Grant, erro
 
 // End revokes a grant, with all its tokens.
 func (gs Grants) End(ctx context.Context, id string) error {
-	return unlessGone(gs.table.Delete(ctx, id))
+	return ignoreNotFound(gs.table.Delete(ctx, id))
 }
 
 // find returns the entry that a token names, or an empty one, which matches no secret.
 func (gs Grants) find(ctx context.Context, token string) (entry, error) {
 	row, err := gs.table.Get(ctx, idOf(token))
-	return row.Value, unlessGone(err)
+	return row.Value, ignoreNotFound(err)
 }
 
-func unlessGone(err error) error {
+func ignoreNotFound(err error) error {
 	if errors.Is(err, stores.ErrNotFound) {
 		return nil
 	}

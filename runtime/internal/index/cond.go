@@ -93,9 +93,9 @@ func (n *narrower) test(e query.Expr) (Cond, bool) {
 		if len(c.Keys) == 0 {
 			return Cond{Op: query.Or}, true
 		}
-		return c, !slices.ContainsFunc(c.Keys, func(k string) bool { return !whole(k) })
+		return c, !slices.ContainsFunc(c.Keys, func(k string) bool { return !isExactKey(k) })
 	case query.Exists:
-		c.Keys, c.Span = []string{object}, valueKeys
+		c.Keys, c.Span = []string{objectKey}, valueKeys
 		return c, true
 	case query.Contains, query.Regexp:
 		return Cond{}, false
@@ -103,16 +103,16 @@ func (n *narrower) test(e query.Expr) (Cond, bool) {
 	k := key(e.Values[0])
 	c.Span = Span{k[:1], string(k[0] + 1)}.Within(valueKeys)
 	switch {
-	case e.Op == query.Lt && whole(k):
+	case e.Op == query.Lt && isExactKey(k):
 		c.Span.To = min(c.Span.To, k)
 	case e.Op == query.Lt || e.Op == query.Lte:
 		c.Span.To = min(c.Span.To, Only(k).To)
-	case e.Op == query.Gt && whole(k):
+	case e.Op == query.Gt && isExactKey(k):
 		c.Span.From = Only(k).To
 	default:
 		c.Span.From = k
 	}
-	return c, whole(k)
+	return c, isExactKey(k)
 }
 
 // conjuncts lists conditions that hold together exactly when e does.

@@ -18,10 +18,10 @@ const (
 // plainRun is text that is part of one word wherever it occurs, whatever its case.
 var plainRun = regexp.MustCompile(`[a-z]{3,30}|[0-9]{3,30}`)
 
-// containing visits a superset of the live records that match e, if e asks for a
+// visitContaining visits a superset of the live records that match e, if e asks for a
 // rare text in fields whose words are indexed. It reports whether it has.
-func containing(r Reader, t Itemtype, e query.Expr, visit Visit) (bool, error) {
-	c := containers{r: r, layout: t.Layout, terms: map[string][]string{}}
+func visitContaining(r Reader, t Itemtype, e query.Expr, visit Visit) (bool, error) {
+	c := substringSearch{r: r, layout: t.Layout, terms: map[string][]string{}}
 	tokens, ok := c.tokens(e)
 	if c.err != nil || !ok {
 		return ok, c.err
@@ -32,7 +32,7 @@ func containing(r Reader, t Itemtype, e query.Expr, visit Visit) (bool, error) {
 	return true, r.Matching(tokens, visit)
 }
 
-type containers struct {
+type substringSearch struct {
 	r      Reader
 	layout Layout
 	// terms holds the terms that contain a text, up to rareWords of them.
@@ -41,9 +41,9 @@ type containers struct {
 }
 
 // tokens returns a condition that holds wherever e does, if there is one.
-func (c *containers) tokens(e query.Expr) (Tokens, bool) {
+func (c *substringSearch) tokens(e query.Expr) (Tokens, bool) {
 	if e.Op == query.Contains {
-		return c.holding(e)
+		return c.tokensContaining(e)
 	}
 	var parts []Tokens
 	for _, arg := range e.Args {
@@ -57,7 +57,7 @@ func (c *containers) tokens(e query.Expr) (Tokens, bool) {
 	return anyOf(parts...), e.Op == query.Or && len(parts) > 0 && len(parts) == len(e.Args)
 }
 
-func (c *containers) holding(e query.Expr) (Tokens, bool) {
+func (c *substringSearch) tokensContaining(e query.Expr) (Tokens, bool) {
 	text, _ := e.Values[0].(string)
 	field, runs := c.layout.find(e.Field, Words), plainRun.FindAllString(strings.ToLower(text), -1)
 	if field == nil || len(runs) == 0 || len(c.terms) == query.MaxWords || c.err != nil {

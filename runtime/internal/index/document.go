@@ -22,7 +22,7 @@ type Row struct {
 	JSON []byte
 	// Key, if the store knows it, is the key under which a Walk met the record.
 	Key string
-	// fields is the whole document, once a finder has decoded it.
+	// fields is the whole document, once a pageFiller has decoded it.
 	fields map[string]any
 }
 

@@ -34,7 +34,7 @@ func Count(r Reader, q query.Query) (int, error) {
 		}
 		return true
 	}
-	if ids, ok := named(q.Where); ok {
+	if ids, ok := requestedIDs(q.Where); ok {
 		err := r.Get(ids, count)
 		return total, err
 	}
@@ -48,7 +48,7 @@ func Count(r Reader, q query.Query) (int, error) {
 		}
 		if !exact || errors.Is(err, ErrScan) {
 			var done bool
-			if done, err = containing(r, t, q.Where, count); !done && err == nil {
+			if done, err = visitContaining(r, t, q.Where, count); !done && err == nil {
 				err = scan(r, t, c, Walk{}, count)
 			}
 		}
@@ -70,8 +70,8 @@ func scan(r Reader, t Itemtype, c Cond, w Walk, visit Visit) error {
 	return selection.Scan(w, visit)
 }
 
-// Check returns stores.ErrConflict unless every query matches nothing.
-func Check(r Reader, empty []query.Query) error {
+// CheckEmpty returns stores.ErrConflict unless every query matches nothing.
+func CheckEmpty(r Reader, empty []query.Query) error {
 	for _, q := range empty {
 		found, err := Find(r, query.Query{Itemtype: q.Itemtype, Where: q.Where, Deleted: q.Deleted, Limit: 1})
 		if err != nil {
@@ -93,13 +93,13 @@ func Find(r Reader, q query.Query) ([]stores.Record, error) {
 	for _, order := range q.Sort {
 		fields = append(fields, order.Field)
 	}
-	f := finder{q: q, page: query.NewPage[Row](q), read: membersOf(fields), want: q.Offset + q.Limit}
+	f := pageFiller{q: q, page: query.NewPage[Row](q), read: membersOf(fields), want: q.Offset + q.Limit}
 	if q.Limit == 0 {
 		f.want = 0
 	}
 	err := f.run(r)
-	if err == nil && f.lost {
-		f.page, f.want, f.lost = query.NewPage[Row](q), 0, false
+	if err == nil && f.gaveUp {
+		f.page, f.want, f.gaveUp = query.NewPage[Row](q), 0, false
 		err = f.run(r)
 	}
 	if err != nil {
@@ -113,44 +113,44 @@ func Find(r Reader, q query.Query) ([]stores.Record, error) {
 	return records, nil
 }
 
-// A finder offers records to a page, nearly in order, until no other can get on it.
-type finder struct {
+// A pageFiller offers records to a page, nearly in order, until no other can get on it.
+type pageFiller struct {
 	q    query.Query
 	page *query.Page[Row]
 	read members
 	// want is how many records the page needs. With zero, every candidate is read.
 	want int
-	// lost says that a walk gave up.
-	lost bool
+	// gaveUp says that a walk gave up.
+	gaveUp bool
 	// decoded counts the rows that were read.
 	decoded int
 }
 
-// patience is how many records a walk reads in vain before it gives up. Reading
+// maxWastedReads is how many records a walk reads in vain before it gives up. Reading
 // all of them, in the order in which they lie, is then cheaper than going on.
-const patience = 20_000
+const maxWastedReads = 20_000
 
 // walk scans a part of a selection in order.
-func (f *finder) walk(selection Selection, w Walk, visit Visit) error {
-	if f.lost {
+func (f *pageFiller) walk(selection Selection, w Walk, visit Visit) error {
+	if f.gaveUp {
 		return nil
 	}
 	read := 0
 	return selection.Scan(w, func(row Row) bool {
 		read++
-		f.lost = f.want > 0 && read-f.want > patience
-		return !f.lost && visit(row)
+		f.gaveUp = f.want > 0 && read-f.want > maxWastedReads
+		return !f.gaveUp && visit(row)
 	})
 }
 
-func (f *finder) offer(row Row) bool {
+func (f *pageFiller) offer(row Row) bool {
 	fields := f.decode(&row)
 	f.page.Offer(fields, row)
 	return true
 }
 
 // decode reads the first rows whole, since they are likely to be the page.
-func (f *finder) decode(row *Row) map[string]any {
+func (f *pageFiller) decode(row *Row) map[string]any {
 	f.decoded++
 	if f.decoded > f.q.Limit || f.q.Offset > 0 {
 		return decode(row.JSON, f.read)
@@ -159,8 +159,8 @@ func (f *finder) decode(row *Row) map[string]any {
 	return row.fields
 }
 
-func (f *finder) run(r Reader) error {
-	if ids, ok := named(f.q.Where); ok {
+func (f *pageFiller) run(r Reader) error {
+	if ids, ok := requestedIDs(f.q.Where); ok {
 		return r.Get(ids, f.offer)
 	}
 	itemtypes, err := r.Itemtypes(f.q.Itemtype)
@@ -178,7 +178,7 @@ func (f *finder) run(r Reader) error {
 	return nil
 }
 
-func (f *finder) deleted(r Reader, t Itemtype) error {
+func (f *pageFiller) deleted(r Reader, t Itemtype) error {
 	if !f.q.Deleted {
 		return nil
 	}
@@ -191,8 +191,8 @@ func (f *finder) deleted(r Reader, t Itemtype) error {
 	return selection.Scan(walk, visit)
 }
 
-func (f *finder) live(r Reader, t Itemtype) error {
-	if done, err := containing(r, t, f.q.Where, f.offer); done || err != nil {
+func (f *pageFiller) live(r Reader, t Itemtype) error {
+	if done, err := visitContaining(r, t, f.q.Where, f.offer); done || err != nil {
 		return err
 	}
 	var sorted *Field
@@ -218,7 +218,7 @@ func (f *finder) live(r Reader, t Itemtype) error {
 }
 
 // byID reads in the order of the ids, and stops early if that is the query's order.
-func (f *finder) byID() (Walk, Visit) {
+func (f *pageFiller) byID() (Walk, Visit) {
 	if f.want == 0 || len(f.q.Sort) > 0 && f.q.Sort[0].Field != query.ID {
 		return Walk{}, f.offer
 	}

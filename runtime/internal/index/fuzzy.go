@@ -9,10 +9,10 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 
-// pool is how many records of one tier are ranked, unless more are asked for. Of
+// tierCandidates is how many records of one tier are ranked, unless more are asked for. Of
 // a larger tier these are the oldest that the scopes admit, so the choice depends
 // on nothing outside the scopes.
-const pool = 200
+const tierCandidates = 200
 
 // Fuzzy implements stores.Records.Fuzzy. It returns the best records, in the order
 // of query.Rank.
@@ -46,14 +46,14 @@ type searcher struct {
 	search  *query.Search
 	limit   int
 	read    members
-	indexed []scope
+	indexed []indexedScope
 	// vocabulary holds, by field, the words that may match the search.
 	vocabulary map[int64]map[string]bool
 	seen       map[string]bool
 	hits       []query.Hit[Row]
 }
 
-type scope struct {
+type indexedScope struct {
 	stores.Scope
 	match func(map[string]any) bool
 	// words are the indexes of Fields.
@@ -111,14 +111,14 @@ func sharedItemtype(scopes []stores.Scope) string {
 }
 
 func (s *searcher) add(given stores.Scope, t Itemtype) error {
-	sc := scope{Scope: given, match: query.Query{Itemtype: t.Name, Where: given.Where}.Matcher()}
+	sc := indexedScope{Scope: given, match: query.Query{Itemtype: t.Name, Where: given.Where}.Matcher()}
 	for _, f := range sc.Fields {
 		words := t.Layout.find(f, Words)
 		if words == nil {
 			c, _ := t.Layout.Narrow(sc.Where)
 			return scan(s.r, t, c, Walk{}, func(row Row) bool {
-				s.consider(row, []scope{sc})
-				if len(s.hits) > 2*s.limit+pool {
+				s.consider(row, []indexedScope{sc})
+				if len(s.hits) > 2*s.limit+tierCandidates {
 					s.rank()
 				}
 				return true
@@ -142,7 +142,7 @@ func (s *searcher) add(given stores.Scope, t Itemtype) error {
 }
 
 // consider scores a record in the first scope in which it matches, if any.
-func (s *searcher) consider(row Row, scopes []scope) bool {
+func (s *searcher) consider(row Row, scopes []indexedScope) bool {
 	if s.seen[row.ID] {
 		return false
 	}
@@ -171,7 +171,7 @@ func (s *searcher) collect(tier query.Tier) error {
 	for _, sc := range s.indexed {
 		inScope = append(inScope, allOf(append([]Tokens{s.tokens(tier, sc.words)}, sc.tags...)...))
 	}
-	tokens, room := anyOf(inScope...), max(pool, s.limit)
+	tokens, room := anyOf(inScope...), max(tierCandidates, s.limit)
 	if tokens.never() {
 		return nil
 	}

@@ -54,8 +54,8 @@ func (l Layout) Redefine(r *spec.Resource) Layout {
 	var next Layout
 	add := func(role Role, f query.Field) {
 		field := Field{Path: f.Path, Kind: f.Kind, Role: role}
-		filed := func(o Field) bool { return o.Path == f.Path && (o.Role == role || o.Keyed() && field.Keyed()) }
-		if f.Path == "" || field.Keyed() && (f == query.ID || f == query.Itemtype) || slices.ContainsFunc(next, filed) {
+		sameIndex := func(o Field) bool { return o.Path == f.Path && (o.Role == role || o.Keyed() && field.Keyed()) }
+		if f.Path == "" || field.Keyed() && (f == query.ID || f == query.Itemtype) || slices.ContainsFunc(next, sameIndex) {
 			return
 		}
 		if i := slices.IndexFunc(l, func(o Field) bool { return o.Query() == f && o.Role == role }); i >= 0 {
@@ -131,8 +131,8 @@ func (l Layout) find(f query.Field, roles ...Role) *Field {
 
 // Keys that stand for no value. They sort after those that do.
 const (
-	Absent = "z"
-	object = "{"
+	Absent    = "z"
+	objectKey = "{"
 )
 
 // longestKey bounds a key, in characters. Longer values share their key.
@@ -152,7 +152,7 @@ func (f Field) Keys(fields map[string]any) []string {
 		keys = append(keys, Absent)
 	}
 	if f.Query().Exists().Match(fields) {
-		keys = append(keys, object)
+		keys = append(keys, objectKey)
 	}
 	return keys
 }
@@ -173,8 +173,8 @@ func key(v any) string {
 	return k
 }
 
-// whole reports whether only one value has the key k.
-func whole(k string) bool {
+// isExactKey reports whether only one value has the key k.
+func isExactKey(k string) bool {
 	return utf8.RuneCountInString(k) < longestKey && !strings.HasSuffix(k, "\x01")
 }
 

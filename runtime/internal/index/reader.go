@@ -66,8 +66,8 @@ type Walk struct {
 	Deleted bool
 }
 
-// named returns the ids that e asks for, if it names them.
-func named(e query.Expr) (ids []string, ok bool) {
+// requestedIDs returns the ids that e asks for, if it names them.
+func requestedIDs(e query.Expr) (ids []string, ok bool) {
 	for _, c := range conjuncts(e) {
 		if c.Op == query.In && c.Field.Path == query.ID.Path && c.Field.Kind <= query.Text {
 			for _, v := range c.Values {

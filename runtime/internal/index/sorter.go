@@ -10,7 +10,7 @@ import (
 // tie, come in the order of their ids, which is right for one direction only.
 // So the ties at both ends of the page are read on their own.
 type sorter struct {
-	*finder
+	*pageFiller
 	selection  Selection
 	field      Field
 	descending bool
@@ -24,7 +24,7 @@ func (s *sorter) run() error {
 		if s.byIDWithin(k) {
 			w.Above, _ = s.q.After[1].(string)
 		}
-		if err := s.tie(k, w); err != nil || k == Absent {
+		if err := s.readTie(k, w); err != nil || k == Absent {
 			return err
 		}
 		if s.descending {
@@ -36,57 +36,57 @@ func (s *sorter) run() error {
 	var rest Walk
 	var restKey string
 	err := s.walk(s.selection, Walk{Field: s.field.ID, Span: span, Descending: s.descending}, func(row Row) bool {
-		fields, k, ok := s.place(&row, span)
+		fields, k, ok := s.sortKey(&row, span)
 		if !ok {
 			return true
 		}
-		if s.beyond(k) {
+		if s.pastPage(k) {
 			return false
 		}
 		s.page.Offer(fields, row)
 		if last := s.page.Last(); s.descending && last != nil && key(last[0]) == k {
 			rest, restKey = Walk{Below: row.ID}, k
 		}
-		return restKey == "" && !s.closed(k, row.ID, !s.descending)
+		return restKey == "" && !s.tieDone(k, row.ID, !s.descending)
 	})
 	switch {
 	case err != nil:
 		return err
 	case restKey != "":
-		return s.tie(restKey, rest)
+		return s.readTie(restKey, rest)
 	}
-	return s.tie(Absent, Walk{})
+	return s.readTie(Absent, Walk{})
 }
 
-// tie reads the records whose sort key is k.
-func (s *sorter) tie(k string, w Walk) error {
+// readTie reads the records whose sort key is k.
+func (s *sorter) readTie(k string, w Walk) error {
 	needsValue := func(e query.Expr) bool {
 		return e.Op > query.Not && e.Op != query.Exists && e.Field == s.field.Query()
 	}
-	if s.beyond(k) || k == Absent && slices.ContainsFunc(conjuncts(s.q.Where), needsValue) {
+	if s.pastPage(k) || k == Absent && slices.ContainsFunc(conjuncts(s.q.Where), needsValue) {
 		return nil
 	}
 	if k != Absent || s.field.Role == Sort {
 		w.Field, w.Span = s.field.ID, Only(k)
 	}
 	return s.walk(s.selection, w, func(row Row) bool {
-		if fields, _, ok := s.place(&row, Only(k)); ok {
+		if fields, _, ok := s.sortKey(&row, Only(k)); ok {
 			s.page.Offer(fields, row)
 		}
-		return !s.closed(k, row.ID, true)
+		return !s.tieDone(k, row.ID, true)
 	})
 }
 
-// place decodes a row and finds its sort key. A record with several values is
+// sortKey decodes a row and finds its sort key. A record with several values is
 // met under each, and counts only under the one that it sorts by.
-func (s *sorter) place(row *Row, span Span) (fields map[string]any, k string, ok bool) {
+func (s *sorter) sortKey(row *Row, span Span) (fields map[string]any, k string, ok bool) {
 	fields = s.decode(row)
 	k = key(s.field.Query().SortValue(fields, s.descending))
 	return fields, k, span.has(k) && (row.Key == "" || row.Key == k)
 }
 
-// beyond reports whether the page is full of records that precede the key k.
-func (s *sorter) beyond(k string) bool {
+// pastPage reports whether the page is full of records that precede the key k.
+func (s *sorter) pastPage(k string) bool {
 	last := s.page.Last()
 	if last == nil || last[0] == nil {
 		return false
@@ -95,11 +95,11 @@ func (s *sorter) beyond(k string) bool {
 	return k == Absent || k != edge && (k < edge) == s.descending
 }
 
-// closed reports whether no record of the tie k that follows id can get on the page.
-func (s *sorter) closed(k, id string, ascendingIDs bool) bool {
+// tieDone reports whether no record of the tie k that follows id can get on the page.
+func (s *sorter) tieDone(k, id string, ascendingIDs bool) bool {
 	last := s.page.Last()
 	return ascendingIDs && last != nil && s.byIDWithin(k) && key(last[0]) == k && query.Compare(id, last[1]) >= 0
 }
 
 // byIDWithin reports whether the query orders the tie k by id alone.
-func (s *sorter) byIDWithin(k string) bool { return len(s.q.Sort) == 1 && whole(k) }
+func (s *sorter) byIDWithin(k string) bool { return len(s.q.Sort) == 1 && isExactKey(k) }

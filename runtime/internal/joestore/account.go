@@ -24,7 +24,7 @@ type Account struct {
 
 // Account reads a user's record from storage.
 func (c Client) Account(ctx context.Context, name string) (Account, error) {
-	found, _, err := c.search(ctx, search{itemtype: "user", filter: and(on("name", "$eq", name), live), limit: leastCap})
+	found, _, err := c.search(ctx, search{itemtype: "user", filter: and(on("name", "$eq", name), live), limit: safeLimit})
 	if f, ok := errors.AsType[*joeclient.Fault](err); ok && f.Status == http.StatusForbidden {
 		f.Problem = joeclient.Rejected
 		err = Explain(f)

@@ -43,11 +43,11 @@ func Explain(err error) error {
 	}
 	e, meaning := runtime.Errorf(runtime.UpstreamError, "%s", f.Error()), stores.ErrUnavailable
 	switch f.Problem {
-	case joeclient.Unreachable, joeclient.Busy, joeclient.Slow, joeclient.Interrupted, joeclient.Failing:
+	case joeclient.Unreachable, joeclient.Busy, joeclient.TimedOut, joeclient.Interrupted, joeclient.ServerError:
 		e.Retryable = true
-	case joeclient.TooLarge, joeclient.TooLong:
+	case joeclient.ReplyTooLarge, joeclient.RequestTooLarge:
 		e.Code, meaning = runtime.ResourceLimit, stores.ErrBudget
-	case joeclient.Rejected, joeclient.Refused, joeclient.Misshapen:
+	case joeclient.Rejected, joeclient.Refused, joeclient.Malformed:
 		meaning = nil
 	}
 	e.Cause = f

@@ -60,16 +60,16 @@ func join(operator string, neutral, decisive filter, parts []filter) filter {
 	return filter{query: object{operator: queries}}
 }
 
-// A cover is what JOE can tell of a condition. JOE compares values as they are
+// A translation is what JOE can tell of a condition. JOE compares values as they are
 // stored, so to it "31" is not 31, and a slashed date is only text.
-type cover struct {
-	// maybe matches every record for which the condition holds, and perhaps more.
-	maybe filter
-	// doubt matches at least each of those more.
-	doubt filter
+type translation struct {
+	// superset matches every record for which the condition holds, and perhaps more.
+	superset filter
+	// uncertain matches at least each of those more.
+	uncertain filter
 }
 
-var unknown = cover{everything, everything}
+var untranslatable = translation{everything, everything}
 
 // A translator turns conditions into filters.
 type translator struct {
@@ -78,41 +78,41 @@ type translator struct {
 	nested map[string]bool
 }
 
-func (t translator) query(q query.Query) cover {
-	c := t.cover(q.Where, false)
+func (t translator) query(q query.Query) translation {
+	c := t.translate(q.Where, false)
 	if !q.Deleted {
-		c.maybe = and(c.maybe, live)
+		c.superset = and(c.superset, live)
 	}
 	return c
 }
 
-func (t translator) maybe(e query.Expr) filter { return t.cover(e, false).maybe }
+func (t translator) superset(e query.Expr) filter { return t.translate(e, false).superset }
 
-func (t translator) cover(e query.Expr, negated bool) cover {
+func (t translator) translate(e query.Expr, negated bool) translation {
 	switch e.Op {
 	case query.Not:
-		return t.cover(query.Any(e.Args...), !negated)
+		return t.translate(query.Any(e.Args...), !negated)
 	case query.And, query.Or:
-		var maybes, doubts []filter
+		var supersets, uncertain []filter
 		for _, arg := range e.Args {
-			c := t.cover(arg, negated)
-			maybes, doubts = append(maybes, c.maybe), append(doubts, c.doubt)
+			c := t.translate(arg, negated)
+			supersets, uncertain = append(supersets, c.superset), append(uncertain, c.uncertain)
 		}
 		if e.Op == query.And != negated {
-			return cover{and(maybes...), or(doubts...)}
+			return translation{and(supersets...), or(uncertain...)}
 		}
-		return cover{or(maybes...), or(doubts...)}
+		return translation{or(supersets...), or(uncertain...)}
 	}
 	path := e.Field.Path
 	switch {
-	case !t.reaches(path):
-		return unknown
+	case !t.canFilter(path):
+		return untranslatable
 	case e.Op == query.In:
-		return among(e.Field, e.Values, negated)
+		return equalsAny(e.Field, e.Values, negated)
 	case negated:
-		return unknown
+		return untranslatable
 	case e.Op == query.Exists:
-		return cover{on(path, "$exists", true), everything}
+		return translation{on(path, "$exists", true), everything}
 	case e.Op == query.Contains:
 		return containing(e.Field, text(e.Values[0]))
 	case e.Op == query.Regexp:
@@ -120,9 +120,9 @@ func (t translator) cover(e query.Expr, negated bool) cover {
 		return containing(e.Field, literalOf(text(e.Values[0])))
 	case path == query.ID.Path:
 		// An id may be stored as an ObjectId, which is in no order with text.
-		return unknown
+		return untranslatable
 	}
-	return beyond(e.Field, e.Op, e.Values[0])
+	return comparison(e.Field, e.Op, e.Values[0])
 }
 
 var (
@@ -132,8 +132,8 @@ var (
 	specialPath = regexp.MustCompile(`(^|\.)(__proto__|constructor|prototype|toString|valueOf)(\.|$)|\.length$|^(password|token)(\.|$)`)
 )
 
-// reaches reports whether a path means to JOE what it means to us.
-func (t translator) reaches(path string) bool {
+// canFilter reports whether a path means to JOE what it means to us.
+func (t translator) canFilter(path string) bool {
 	for i := range len(path) + 1 {
 		if (i == len(path) || path[i] == '.') && t.nested[path[:i]] {
 			return false
@@ -142,8 +142,8 @@ func (t translator) reaches(path string) bool {
 	return plainPath.MatchString(path) && !specialPath.MatchString(path)
 }
 
-// among covers "has one of the values" by their spellings.
-func among(f query.Field, values []any, negated bool) cover {
+// equalsAny covers "has one of the values" by their spellings.
+func equalsAny(f query.Field, values []any, negated bool) translation {
 	// JOE holds a number as a float, so to it more numbers are equal than to us.
 	var sure, numbers []any
 	var patterns []filter
@@ -152,7 +152,7 @@ func among(f query.Field, values []any, negated bool) cover {
 		n, isNumber := v.(json.Number)
 		switch {
 		case f.Kind == query.Date || f.Kind == query.DateTime:
-			patterns = append(patterns, and(beyond(f, query.Gte, s).maybe, beyond(f, query.Lte, s).maybe))
+			patterns = append(patterns, and(comparison(f, query.Gte, s).superset, comparison(f, query.Lte, s).superset))
 		case f.Kind == query.Bool:
 			sure = append(sure, spellings(v == true)...)
 			patterns = append(patterns, on(f.Path, "$regex", `[^a-zA-Z]`))
@@ -173,11 +173,11 @@ func among(f query.Field, values []any, negated bool) cover {
 	if len(patterns) > mostPatterns {
 		patterns = []filter{on(f.Path, "$regex", `\S`)}
 	}
-	doubt := or(append(patterns, oneOf(f.Path, numbers))...)
+	uncertain := or(append(patterns, oneOf(f.Path, numbers))...)
 	if negated {
-		return cover{noneOf(f.Path, sure), doubt}
+		return translation{noneOf(f.Path, sure), uncertain}
 	}
-	return cover{or(oneOf(f.Path, sure), doubt), doubt}
+	return translation{or(oneOf(f.Path, sure), uncertain), uncertain}
 }
 
 // spellings lists a boolean, and its name in every mix of cases.
@@ -194,11 +194,11 @@ func spellings(yes bool) []any {
 	return all
 }
 
-func containing(f query.Field, part string) cover {
+func containing(f query.Field, part string) translation {
 	if part == "" || f.Kind != query.Text && f.Kind != query.Untyped {
-		return cover{on(f.Path, "$exists", true), everything}
+		return translation{on(f.Path, "$exists", true), everything}
 	}
-	return cover{or(on(f.Path, "$regex", anyCase(part)), notText(f.Path)), everything}
+	return translation{or(on(f.Path, "$regex", anyCase(part)), notText(f.Path)), everything}
 }
 
 func anyNumber(path string) filter { return on(path, "$gte", json.Number("-1.7976931348623157e308")) }
@@ -206,9 +206,9 @@ func anyNumber(path string) filter { return on(path, "$gte", json.Number("-1.797
 // notText matches numbers and booleans, which in a text field count as text.
 func notText(path string) filter { return or(anyNumber(path), oneOf(path, []any{true, false})) }
 
-// valued matches each record that has a value for the field, and few others.
-func (t translator) valued(f query.Field) filter {
-	if !t.reaches(f.Path) {
+// hasValue matches each record that has a value for the field, and few others.
+func (t translator) hasValue(f query.Field) filter {
+	if !t.canFilter(f.Path) {
 		return everything
 	}
 	return or(on(f.Path, "$gt", ""), notText(f.Path))

@@ -23,15 +23,15 @@ func (s *scan) fuzzy(ctx context.Context, typed string, scopes []stores.Scope, l
 	var exact, near, loose []string
 	for _, word := range asked.Words {
 		letters := []rune(word)
-		exact, near = append(exact, spelt(letters)), append(near, misspelt(letters))
-		loose = append(loose, misspelt(letters))
+		exact, near = append(exact, wordPattern(letters)), append(near, typoPattern(letters))
+		loose = append(loose, typoPattern(letters))
 		if len(letters) >= query.LongWord {
-			loose = append(loose, spelt(letters[:query.Stem]))
+			loose = append(loose, wordPattern(letters[:query.Stem]))
 		}
 	}
 	found := map[string]object{}
 	gather := func(labelOnly bool, patterns ...string) (all bool, err error) {
-		one := search{filter: s.wording(scopes, labelOnly, patterns), limit: min(max(limit, fewRecords), s.left())}
+		one := search{filter: s.textFilter(scopes, labelOnly, patterns), limit: min(max(limit, fewRecords), s.budgetLeft())}
 		if len(scopes) == 1 {
 			one.itemtype = scopes[0].Itemtype
 		}
@@ -67,15 +67,15 @@ func (s *scan) fuzzy(ctx context.Context, typed string, scopes []stores.Scope, l
 	return best, err
 }
 
-// wording matches the live records in scope that have each pattern in a searched
+// textFilter matches the live records in scope that have each pattern in a searched
 // field. Patterns are long, so the itemtypes that search a field share them.
-func (s *scan) wording(scopes []stores.Scope, labelOnly bool, patterns []string) filter {
+func (s *scan) textFilter(scopes []stores.Scope, labelOnly bool, patterns []string) filter {
 	var rows []filter
 	searchers := map[string][]any{}
 	for _, scope := range scopes {
-		rows = append(rows, and(on(query.Itemtype.Path, "$eq", scope.Itemtype), s.maybe(scope.Where)))
+		rows = append(rows, and(on(query.Itemtype.Path, "$eq", scope.Itemtype), s.superset(scope.Where)))
 		for i, field := range scope.Fields {
-			if s.reaches(field.Path) && (i == 0 || !labelOnly) {
+			if s.canFilter(field.Path) && (i == 0 || !labelOnly) {
 				searchers[field.Path] = append(searchers[field.Path], scope.Itemtype)
 			}
 		}

@@ -33,7 +33,7 @@ func (s *scan) locate(ctx context.Context, refs []stores.Ref) ([]stores.Ref, err
 	if !slices.ContainsFunc(refs, func(ref stores.Ref) bool { return ref.Itemtype == "" || ref.Itemtype != refs[0].Itemtype }) {
 		return refs, nil
 	}
-	if spans, err := s.spans(ctx); spans || err != nil {
+	if spans, err := s.spansItemtypes(ctx); spans || err != nil {
 		return untyped(refs), err
 	}
 	cached, err := s.fetch(ctx, slices.DeleteFunc(slices.Clone(refs), func(ref stores.Ref) bool { return ref.Itemtype != "" }), true)
@@ -48,7 +48,7 @@ func (s *scan) locate(ctx context.Context, refs []stores.Ref) ([]stores.Ref, err
 
 // fetch makes one search for each itemtype among refs, and returns the records by id.
 func (s *scan) fetch(ctx context.Context, refs []stores.Ref, cached bool) (map[string]object, error) {
-	records, _, err := together(ctx, searchesFor(refs, cached), s.byIDs)
+	records, _, err := inParallel(ctx, searchesFor(refs, cached), s.byIDs)
 	found := make(map[string]object, len(records))
 	for _, record := range records {
 		found[idOf(record)] = record
@@ -90,8 +90,8 @@ var objectID = regexp.MustCompile(`^[0-9a-f]{24}$`)
 // then uses the parameter "ids".
 func (s *scan) byIDs(ctx context.Context, one search) ([]object, int, error) {
 	ids := one.ids
-	one.ids, one.filter, one.most, one.limit = nil, oneOf(query.ID.Path, ids), len(ids), len(ids)+1
-	found, _, err := s.across(ctx, one, s.drain)
+	one.ids, one.filter, one.maxMatches, one.limit = nil, oneOf(query.ID.Path, ids), len(ids), len(ids)+1
+	found, _, err := s.acrossItemtypes(ctx, one, s.readToEnd)
 	unfound := map[any]bool{}
 	for _, id := range ids {
 		unfound[id] = true
@@ -107,6 +107,6 @@ func (s *scan) byIDs(ctx context.Context, one search) ([]object, int, error) {
 	if err != nil || len(one.ids) == 0 {
 		return found, 0, err
 	}
-	more, _, err := s.across(ctx, one, func(ctx context.Context, one search) ([]object, int, error) { return s.client.search(ctx, one) })
+	more, _, err := s.acrossItemtypes(ctx, one, func(ctx context.Context, one search) ([]object, int, error) { return s.client.search(ctx, one) })
 	return append(found, slices.DeleteFunc(more, func(record object) bool { return !unfound[idOf(record)] })...), 0, err
 }

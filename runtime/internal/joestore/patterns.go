@@ -77,8 +77,8 @@ func literalOf(pattern string) string {
 	return string(longest)
 }
 
-// spelt matches a word as query.Words gives it, in any case and with any accents.
-func spelt(word []rune) string {
+// wordPattern matches a word as query.Words gives it, in any case and with any accents.
+func wordPattern(word []rune) string {
 	var pattern strings.Builder
 	for _, r := range word {
 		switch {
@@ -97,22 +97,22 @@ func spelt(word []rune) string {
 	return pattern.String()
 }
 
-// misspelt matches a word despite one typo.
-func misspelt(word []rune) string {
+// typoPattern matches a word despite one typo.
+func typoPattern(word []rune) string {
 	if !query.Fuzzy(string(word)) {
-		return spelt(word)
+		return wordPattern(word)
 	}
 	// A typo leaves one side of the middle letter whole, which is enough to go by
 	// in a word of this length.
 	const long = 7
 	if middle := len(word) / 2; len(word) >= long {
-		return spelt(word[:middle]) + "|" + spelt(word[middle+1:])
+		return wordPattern(word[:middle]) + "|" + wordPattern(word[middle+1:])
 	}
-	forms := []string{spelt(word[1:]), spelt(word[:len(word)-1])}
+	forms := []string{wordPattern(word[1:]), wordPattern(word[:len(word)-1])}
 	for i := range len(word) - 1 {
-		forms = append(forms, spelt(word[:i])+spelt(word[i+1:i+2])+spelt(word[i:i+1])+spelt(word[i+2:]))
+		forms = append(forms, wordPattern(word[:i])+wordPattern(word[i+1:i+2])+wordPattern(word[i:i+1])+wordPattern(word[i+2:]))
 		if i > 0 {
-			forms = append(forms, spelt(word[:i])+".{0,2}"+spelt(word[i+1:]))
+			forms = append(forms, wordPattern(word[:i])+".{0,2}"+wordPattern(word[i+1:]))
 		}
 	}
 	return strings.Join(forms, "|")

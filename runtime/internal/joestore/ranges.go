@@ -16,22 +16,22 @@ var operators = map[query.Op]string{query.Lt: "$lt", query.Lte: "$lte", query.Gt
 // shortNumber has so few digits that, as a float, it keeps its place among others.
 var shortNumber = regexp.MustCompile(`^[-.\d]{1,15}$`)
 
-// beyond covers a comparison with a bound.
-func beyond(f query.Field, op query.Op, bound any) cover {
+// comparison covers a comparison with a bound.
+func comparison(f query.Field, op query.Op, bound any) translation {
 	s, isText := bound.(string)
 	n, _ := bound.(json.Number)
 	below := op <= query.Lte
 	switch {
 	case f.Kind == query.Date || f.Kind == query.DateTime:
-		return cover{or(beyondISO(f, op, s), on(f.Path, "$regex", otherDates(s, below))), everything}
+		return translation{or(isoComparison(f, op, s), on(f.Path, "$regex", otherDates(s, below))), everything}
 	case shortNumber.MatchString(string(n)):
 		// JavaScript may take null, a boolean or any text for a number.
-		doubt := or(on(f.Path, "$regex", "^"), oneOf(f.Path, []any{nil, true, false}))
-		return cover{or(on(f.Path, operators[op], n), on(f.Path, "$regex", numerals(string(n), below))), doubt}
+		uncertain := or(on(f.Path, "$regex", "^"), oneOf(f.Path, []any{nil, true, false}))
+		return translation{or(on(f.Path, operators[op], n), on(f.Path, "$regex", numerals(string(n), below))), uncertain}
 	case isText && ordersAlike(s):
-		return cover{or(on(f.Path, operators[op], s), notText(f.Path)), everything}
+		return translation{or(on(f.Path, operators[op], s), notText(f.Path)), everything}
 	}
-	return cover{on(f.Path, "$exists", true), everything}
+	return translation{on(f.Path, "$exists", true), everything}
 }
 
 // ordersAlike reports whether JavaScript puts other text on the same side of s as we do.
@@ -50,13 +50,13 @@ func numerals(bound string, below bool) string {
 	case negative, whole == "0" && !below:
 		return `\d`
 	case below:
-		return fmt.Sprintf(`-|^\D*0*(\d{0,%d}|%s|%s)(\D|$)`, len(whole)-1, whole, passing(whole, true)) + exponent
+		return fmt.Sprintf(`-|^\D*0*(\d{0,%d}|%s|%s)(\D|$)`, len(whole)-1, whole, digitsBeyond(whole, true)) + exponent
 	}
-	return fmt.Sprintf(`^\D*0*([1-9]\d{%d}|%s|%s)`, len(whole), whole, passing(whole, false)) + exponent
+	return fmt.Sprintf(`^\D*0*([1-9]\d{%d}|%s|%s)`, len(whole), whole, digitsBeyond(whole, false)) + exponent
 }
 
-// passing matches as many digits as given, that are below or else above them.
-func passing(digits string, below bool) string {
+// digitsBeyond matches as many digits as given, that are below or else above them.
+func digitsBeyond(digits string, below bool) string {
 	forms := []string{`x`} // for when there are none
 	for i, digit := range []byte(digits) {
 		from, to := digit+1, byte('9')
@@ -87,7 +87,7 @@ func otherDates(bound string, below bool) string {
 		return "0?(" + strings.Join(forms, "|") + ")"
 	}
 	return fmt.Sprintf(`%s|^\d+/\d+/(%s)|^(%s/\d+|0?%s/%s)/%s`,
-		rare, passing(year, below), either(month, 12, false), strings.TrimPrefix(month, "0"), either(day, 31, true), year)
+		rare, digitsBeyond(year, below), either(month, 12, false), strings.TrimPrefix(month, "0"), either(day, 31, true), year)
 }
 
 const (
@@ -96,9 +96,9 @@ const (
 	irregularTime = `[^Z]$|^.{1,23}$|^.{25}|[\st,]|T\d:`
 )
 
-// beyondISO covers a comparison for dates that begin like "2006-01-02", and so
+// isoComparison covers a comparison for dates that begin like "2006-01-02", and so
 // are in order as text.
-func beyondISO(f query.Field, op query.Op, bound string) filter {
+func isoComparison(f query.Field, op query.Op, bound string) filter {
 	below := op <= query.Lte
 	dashed := on(f.Path, "$regex", `^\d{4}-`)
 	fromDay := func(day string) filter { return on(f.Path, map[bool]string{true: "$lt", false: "$gte"}[below], day) }

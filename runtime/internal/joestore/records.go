@@ -33,8 +33,8 @@ type Records struct {
 	translator atomic.Pointer[translator]
 	// What JOE has shown so far: its longest page, and whether one search of
 	// storage spans itemtypes.
-	longest atomic.Int64
-	spans   atomic.Pointer[bool]
+	longestPage    atomic.Int64
+	spansItemtypes atomic.Pointer[bool]
 }
 
 // NewRecords returns a store that makes each call as the client that its context

@@ -17,10 +17,10 @@ import (
 const (
 	// DefaultBudget is how many records one query may read from JOE.
 	DefaultBudget = 25_000
-	// leastCap is a limit that every instance is assumed to honour.
-	leastCap = 20
-	// parallel bounds the calls that one query has under way.
-	parallel = 8
+	// safeLimit is a limit that every instance is assumed to honour.
+	safeLimit = 20
+	// maxParallel bounds the calls that one query has under way.
+	maxParallel = 8
 )
 
 var byID = query.Order{Field: query.ID}
@@ -33,7 +33,7 @@ type scan struct {
 	spent  atomic.Int64
 }
 
-func (s *scan) left() int { return s.store.Budget - int(s.spent.Load()) }
+func (s *scan) budgetLeft() int { return s.store.Budget - int(s.spent.Load()) }
 
 func (s *scan) overBudget() error {
 	err := runtime.Errorf(runtime.ResourceLimit, "an exact answer would take more than %d records from JOE; narrow the call: "+
@@ -50,11 +50,11 @@ func (s *scan) page(ctx context.Context, one search) (records []object, total in
 	s.spent.Add(int64(len(records)))
 	// JOE may cap the limit, so a short page is the last only if the count says
 	// so, or if JOE has given a longer one.
-	longest := s.store.longest.Load()
-	s.store.longest.CompareAndSwap(longest, max(longest, int64(len(records))))
+	longest := s.store.longestPage.Load()
+	s.store.longestPage.CompareAndSwap(longest, max(longest, int64(len(records))))
 	last = one.offset+len(records) >= total
 	if total == uncounted {
-		last = int64(len(records)) < max(longest, leastCap)
+		last = int64(len(records)) < max(longest, safeLimit)
 	}
 	return records, total, last && len(records) < one.limit, nil
 }
@@ -62,10 +62,10 @@ func (s *scan) page(ctx context.Context, one search) (records []object, total in
 // sample returns some matches, and how many there are at least. Unless they are
 // all, that is more than it returns.
 func (s *scan) sample(ctx context.Context, wide search) (found []object, atLeast int, err error) {
-	if wide.limit > s.left() {
+	if wide.limit > s.budgetLeft() {
 		return nil, 0, s.overBudget()
 	}
-	return s.across(ctx, wide, func(ctx context.Context, one search) ([]object, int, error) {
+	return s.acrossItemtypes(ctx, wide, func(ctx context.Context, one search) ([]object, int, error) {
 		records, total, last, err := s.page(ctx, one)
 		if last {
 			return records, len(records), err
@@ -75,7 +75,7 @@ func (s *scan) sample(ctx context.Context, wide search) (found []object, atLeast
 }
 
 func (s *scan) count(ctx context.Context, wide search) (int, error) {
-	_, total, err := s.across(ctx, wide, func(ctx context.Context, one search) ([]object, int, error) {
+	_, total, err := s.acrossItemtypes(ctx, wide, func(ctx context.Context, one search) ([]object, int, error) {
 		n, err := s.client.count(ctx, one)
 		return nil, n, err
 	})
@@ -88,22 +88,22 @@ func (s *scan) all(ctx context.Context, wide search) ([]object, error) {
 	switch {
 	case err != nil || total == 0:
 		return nil, err
-	case total > s.left():
+	case total > s.budgetLeft():
 		return nil, s.overBudget()
 	}
-	wide.limit = total + leastCap
-	found, _, err := s.across(ctx, wide, s.drain)
+	wide.limit = total + safeLimit
+	found, _, err := s.acrossItemtypes(ctx, wide, s.readToEnd)
 	return found, err
 }
 
-// drain reads to the last match, in one reply where JOE allows it. Otherwise each
+// readToEnd reads to the last match, in one reply where JOE allows it. Otherwise each
 // page begins with the last record of the one before, which shows that no write
 // has shifted the rest.
-func (s *scan) drain(ctx context.Context, one search) ([]object, int, error) {
+func (s *scan) readToEnd(ctx context.Context, one search) ([]object, int, error) {
 	one.by = byID
 	found, _, last, err := s.page(ctx, one)
-	for err == nil && !last && len(found) > 0 && len(found) != one.most {
-		if s.left() < 0 {
+	for err == nil && !last && len(found) > 0 && len(found) != one.maxMatches {
+		if s.budgetLeft() < 0 {
 			return nil, 0, s.overBudget()
 		}
 		var more []object
@@ -121,13 +121,13 @@ func (s *scan) drain(ctx context.Context, one search) ([]object, int, error) {
 	return found, len(found), err
 }
 
-// across runs read on the search or, where JOE's storage answers for only one
+// acrossItemtypes runs read on the search or, where JOE's storage answers for only one
 // itemtype at a time, on one search for each.
-func (s *scan) across(ctx context.Context, wide search, read func(context.Context, search) ([]object, int, error)) ([]object, int, error) {
+func (s *scan) acrossItemtypes(ctx context.Context, wide search, read func(context.Context, search) ([]object, int, error)) ([]object, int, error) {
 	if wide.itemtype != "" || wide.cached || wide.filter.never {
 		return read(ctx, wide)
 	}
-	if spans, err := s.spans(ctx); err != nil {
+	if spans, err := s.spansItemtypes(ctx); err != nil {
 		return nil, 0, err
 	} else if spans {
 		return read(ctx, wide)
@@ -140,13 +140,13 @@ func (s *scan) across(ctx context.Context, wide search, read func(context.Contex
 	for i, itemtype := range itemtypes {
 		searches[i].itemtype = itemtype
 	}
-	return together(ctx, searches, read)
+	return inParallel(ctx, searches, read)
 }
 
-func together(ctx context.Context, searches []search, read func(context.Context, search) ([]object, int, error)) (found []object, total int, err error) {
+func inParallel(ctx context.Context, searches []search, read func(context.Context, search) ([]object, int, error)) (found []object, total int, err error) {
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallel)
+	group.SetLimit(maxParallel)
 	for _, one := range searches {
 		group.Go(func() error {
 			records, n, err := read(ctx, one)
@@ -160,10 +160,10 @@ func together(ctx context.Context, searches []search, read func(context.Context,
 	return found, total, err
 }
 
-// spans reports whether one search of storage reaches every itemtype. An instance
+// spansItemtypes reports whether one search of storage reaches every itemtype. An instance
 // that cannot do so is assumed to refuse, or to find nothing.
-func (s *scan) spans(ctx context.Context) (bool, error) {
-	if known := s.store.spans.Load(); known != nil {
+func (s *scan) spansItemtypes(ctx context.Context) (bool, error) {
+	if known := s.store.spansItemtypes.Load(); known != nil {
 		return *known, nil
 	}
 	stored, _, err := s.client.search(ctx, search{limit: 1})
@@ -176,6 +176,6 @@ func (s *scan) spans(ctx context.Context) (bool, error) {
 			return true, err
 		}
 	}
-	s.store.spans.Store(&spans)
+	s.store.spansItemtypes.Store(&spans)
 	return spans, nil
 }

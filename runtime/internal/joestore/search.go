@@ -21,8 +21,8 @@ type search struct {
 	// by is only a wish: how JOE orders drifted values is unknown.
 	by            query.Order
 	limit, offset int
-	// most, unless zero, is how many records can match.
-	most int
+	// maxMatches, unless zero, is how many records can match.
+	maxMatches int
 }
 
 // ask calls search with the arguments of s, and more.

@@ -83,7 +83,7 @@ func (c Client) Survey(ctx context.Context) *Survey {
 	_, err = c.Apps(ctx)
 	s.prefer("listApps answers", err == nil, "no app is served, and a user whom JOE limits to apps reaches nothing")
 
-	users, _, err := c.search(ctx, search{itemtype: "user", filter: live, limit: leastCap})
+	users, _, err := c.search(ctx, search{itemtype: "user", filter: live, limit: safeLimit})
 	if err == nil && len(users) == 0 {
 		err = errors.New("no user was found; without their records nobody can be given a role")
 	}
@@ -106,8 +106,8 @@ func messages(diags spec.Diagnostics) error {
 	return errors.Join(errs...)
 }
 
-// needs holds the tools that this package calls, and the parameters that it sends.
-var needs = map[string]string{
+// requiredTools holds the tools that this package calls, and the parameters that it sends.
+var requiredTools = map[string]string{
 	"listSchemas": "",
 	"getSchemas":  "names summaryOnly",
 	"search":      "query ids source limit offset sortBy sortDir withCount countOnly",
@@ -123,13 +123,13 @@ func (c Client) surveyTools(ctx context.Context, s *Survey) {
 		return
 	}
 	var lacking, undeclared []string
-	for _, name := range jsonvalue.Keys(needs) {
+	for _, name := range jsonvalue.Keys(requiredTools) {
 		i := slices.IndexFunc(s.Manifest.Tools, func(tool joe.Declared) bool { return tool.Name == name })
 		if i < 0 {
 			lacking = append(lacking, name)
 			continue
 		}
-		for param := range strings.FieldsSeq(needs[name]) {
+		for param := range strings.FieldsSeq(requiredTools[name]) {
 			if s.Manifest.Tools[i].Params.Get("properties", param) == nil {
 				undeclared = append(undeclared, name+"."+param)
 			}
@@ -160,7 +160,7 @@ func (c Client) surveySearch(ctx context.Context, s *Survey, record object) {
 	s.check("search evaluates the operators that the gateway sends", c.checkOperators(ctx, record))
 	s.check("search obeys limit, offset and countOnly", c.checkPaging(ctx))
 
-	spans, err := reader.spans(ctx)
+	spans, err := reader.spansItemtypes(ctx)
 	s.prefer("one search of storage spans itemtypes", spans && err == nil, "a read that names no itemtype makes one call for each")
 	ordered, err := c.count(ctx, search{itemtype: "user", filter: and(on("_id", "$eq", record["_id"]), on("_id", "$gt", ""))})
 	s.prefer("ids compare as text", ordered == 1 && err == nil, "filters on _id may miss ObjectIds, and long lists of such records may be refused")
@@ -187,7 +187,7 @@ func (c Client) checkOperators(ctx context.Context, record object) error {
 		"$gte":    {on("name", "$gte", name), on("name", "$gte", name+"~")},
 		"$lt":     {on("name", "$lt", name+"~"), on("name", "$lt", name)},
 		"$lte":    {on("name", "$lte", name), on("name", "$lte", "")},
-		"$or":     {or(on("name", "$eq", other), among(this, []any{name}, false).maybe), or(on("name", "$eq", other), on(absent, "$eq", other))},
+		"$or":     {or(on("name", "$eq", other), equalsAny(this, []any{name}, false).superset), or(on("name", "$eq", other), on(absent, "$eq", other))},
 	}
 	for field, value := range record {
 		if list, _ := value.([]any); len(list) > 0 && text(list[0]) != "" && plainPath.MatchString(field) {
@@ -200,7 +200,7 @@ func (c Client) checkOperators(ctx context.Context, record object) error {
 	var wrong []string
 	for _, operator := range jsonvalue.Keys(tests) {
 		for i, f := range []filter{tests[operator].yes, tests[operator].no} {
-			found, _, err := c.search(ctx, search{itemtype: "user", filter: and(on("name", "$eq", name), f), limit: leastCap})
+			found, _, err := c.search(ctx, search{itemtype: "user", filter: and(on("name", "$eq", name), f), limit: safeLimit})
 			if err != nil && joeclient.ProblemIn(err) != joeclient.Refused {
 				return err
 			}

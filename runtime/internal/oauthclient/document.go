@@ -27,7 +27,7 @@ const (
 // due and admit allows it.
 func (cs *Clients) Current(ctx context.Context, id string, admit func() error) (Client, error) {
 	last, err := cs.Known(ctx, id)
-	if _, unknown := errors.AsType[*Refusal](err); err != nil && !unknown || !strings.Contains(id, ":") || time.Now().Before(last.Fresh) {
+	if _, unknown := errors.AsType[*Refusal](err); err != nil && !unknown || !strings.Contains(id, ":") || time.Now().Before(last.FreshUntil) {
 		return last, err
 	}
 	if err := admit(); err != nil {
@@ -35,7 +35,7 @@ func (cs *Clients) Current(ctx context.Context, id string, admit func() error) (
 	}
 	data, cache, err := cs.fetch(ctx, id)
 	if err != nil {
-		if time.Since(last.Fresh) < staleTime {
+		if time.Since(last.FreshUntil) < staleTime {
 			return last, nil
 		}
 		return Client{}, err
@@ -44,11 +44,11 @@ func (cs *Clients) Current(ctx context.Context, id string, admit func() error) (
 	if err != nil {
 		return Client{}, err
 	}
-	c := Client{Metadata: metadata, Fresh: time.Now().Add(cache)}
+	c := Client{Metadata: metadata, FreshUntil: time.Now().Add(cache)}
 	return c, cs.table.Update(ctx, table.Hash(id), func(row *table.Row[Client]) error {
 		row.Value = c
 		if row.Version == 0 || !row.Expires.IsZero() {
-			row.Expires = c.Fresh.Add(staleTime)
+			row.Expires = c.FreshUntil.Add(staleTime)
 		}
 		return nil
 	})
@@ -88,7 +88,7 @@ func readDocument(id string, data []byte) (Metadata, error) {
 	if err := json.Unmarshal(data, &doc); err != nil {
 		return Metadata{}, refuse("the client's metadata document is not a JSON object of client metadata")
 	}
-	m := Metadata{ID: id, Name: plain(doc.Name), RedirectURIs: slices.DeleteFunc(doc.RedirectURIs, Unsafe), AuthMethod: Public}
+	m := Metadata{ID: id, Name: cleanName(doc.Name), RedirectURIs: slices.DeleteFunc(doc.RedirectURIs, UnsafeRedirect), AuthMethod: Public}
 	switch {
 	case doc.ID != id:
 		return m, refuse("the client_id in the client's metadata document is not the document's URL")

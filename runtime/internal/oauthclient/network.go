@@ -68,9 +68,9 @@ func (n Network) dialPublic(ctx context.Context, network, address string) (conn 
 
 var (
 	globalIPv6 = netip.MustParsePrefix("2000::/3")
-	// special lists the ranges that netip counts as global, but that lead into a
+	// reservedRanges lists the ranges that netip counts as global, but that lead into a
 	// provider's network, or embed an IPv4 address.
-	special = []netip.Prefix{
+	reservedRanges = []netip.Prefix{
 		netip.MustParsePrefix("0.0.0.0/8"),
 		netip.MustParsePrefix("100.64.0.0/10"),
 		netip.MustParsePrefix("192.0.0.0/24"),
@@ -84,5 +84,5 @@ var (
 func isPrivate(addr netip.Addr) bool {
 	addr = addr.Unmap()
 	return !addr.IsGlobalUnicast() || addr.IsPrivate() || addr.Is6() && !globalIPv6.Contains(addr) ||
-		slices.ContainsFunc(special, func(p netip.Prefix) bool { return p.Contains(addr) })
+		slices.ContainsFunc(reservedRanges, func(p netip.Prefix) bool { return p.Contains(addr) })
 }

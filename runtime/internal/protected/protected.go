@@ -36,8 +36,8 @@ func Effects(scopes []string) []spec.Effect {
 	return all
 }
 
-// Names is the reverse of Effects.
-func Names(effects []spec.Effect) []string {
+// ScopeNames is the reverse of Effects.
+func ScopeNames(effects []spec.Effect) []string {
 	names := make([]string, len(effects))
 	for i, effect := range effects {
 		names[i] = string(effect)
@@ -95,8 +95,8 @@ func (res *Resource) Origin(r *http.Request) string {
 	return cmp.Or(res.Public, origin(asked))
 }
 
-// Called returns the endpoint that an MCP request is for.
-func Called(r *http.Request) string { return strings.TrimSuffix(r.URL.Path, "/") }
+// EndpointOf returns the endpoint that an MCP request is for.
+func EndpointOf(r *http.Request) string { return strings.TrimSuffix(r.URL.Path, "/") }
 
 // Endpoint returns the endpoint that a resource indicator names under the
 // origin at, or "" when it names the whole server. It is not ok for any other URL.
@@ -128,7 +128,7 @@ func (res *Resource) challenge(r *http.Request, endpoint, problem string, needed
 	scopes, params := Scopes(), ""
 	switch problem {
 	case "insufficient_scope":
-		scopes = Names(Effects(Names(needed)))
+		scopes = ScopeNames(Effects(ScopeNames(needed)))
 		params = `error="insufficient_scope", error_description="This tool needs more access than was granted", `
 	case "invalid_token":
 		params = `error="invalid_token", error_description="The token is wrong, expired or revoked; link the account again", `

@@ -71,9 +71,9 @@ func (g *Gate) signIn(w http.ResponseWriter, r *http.Request) error {
 	ctx, user, address := r.Context(), strings.TrimSpace(r.PostFormValue("user")), throttle.Address(r)
 	// The tight limit is per address, so that one stranger cannot lock a person out.
 	limits := []throttle.Limit{
-		{Key: "sign-in from " + address, Most: 50, Per: span},
-		{Key: "sign-in at " + address + " as " + strings.ToLower(user), Most: 10, Per: span},
-		{Key: "sign-in as " + strings.ToLower(user), Most: 100, Per: span},
+		{Key: "sign-in from " + address, Max: 50, Per: span},
+		{Key: "sign-in at " + address + " as " + strings.ToLower(user), Max: 10, Per: span},
+		{Key: "sign-in as " + strings.ToLower(user), Max: 100, Per: span},
 	}
 	if err := throttle.Take(ctx, g.sessions.State, limits...); err != nil {
 		return err
@@ -84,7 +84,7 @@ func (g *Gate) signIn(w http.ResponseWriter, r *http.Request) error {
 		g.config.Logger.InfoContext(ctx, "refused a sign-in", "address", address)
 		return runtime.ErrUnauthenticated
 	}
-	throttle.Return(ctx, g.sessions.State, limits...)
+	throttle.Refund(ctx, g.sessions.State, limits...)
 	if err != nil {
 		return err
 	}

@@ -36,8 +36,8 @@ type Visitor struct {
 	InPerson bool
 }
 
-// Deed is the audit entry for something that the visitor did on a page.
-func (v Visitor) Deed(what string, targets ...string) runtime.AuditEntry {
+// AuditEntry describes something that the visitor did on a page.
+func (v Visitor) AuditEntry(what string, targets ...string) runtime.AuditEntry {
 	id := v.Identity
 	id.Client = "browser"
 	return runtime.NewAuditEntry(id, what, runtime.OK, targets...)
@@ -82,19 +82,19 @@ func (g *Gate) Admit(w http.ResponseWriter, r *http.Request, purpose string) (Vi
 		if errors.Is(err, runtime.ErrUnauthenticated) && r.Method != http.MethodPost {
 			err = nil
 		}
-		g.ask(w, r, purpose, err)
+		g.showForm(w, r, purpose, err)
 		return Visitor{}, false
 	}
 	if err != nil {
-		g.ask(w, r, purpose, err)
+		g.showForm(w, r, purpose, err)
 	} else {
 		http.Redirect(w, r, r.URL.RequestURI(), http.StatusSeeOther)
 	}
 	return Visitor{}, false
 }
 
-// Insist refuses a visitor who is not there in person, and offers them the form.
-func (g *Gate) Insist(w http.ResponseWriter, r *http.Request, why string) {
+// RequireSignIn refuses a visitor who is not there in person, and offers them the form.
+func (g *Gate) RequireSignIn(w http.ResponseWriter, r *http.Request, why string) {
 	data := g.form(r, why)
 	data.Tokens = false
 	form.Write(w, http.StatusForbidden, page.Frame{Server: g.resource.Name, Title: "Sign in"}, data)
@@ -109,12 +109,12 @@ func (g *Gate) form(r *http.Request, purpose string) formData {
 	return data
 }
 
-func (g *Gate) ask(w http.ResponseWriter, r *http.Request, purpose string, err error) {
+func (g *Gate) showForm(w http.ResponseWriter, r *http.Request, purpose string, err error) {
 	data, status := g.form(r, purpose), http.StatusUnauthorized
 	switch action := r.PostFormValue("action"); {
 	case err == nil:
 		status = http.StatusOK
-	case throttle.Refused(w, err):
+	case throttle.SetRetryAfter(w, err):
 		status, data.Problem = http.StatusTooManyRequests, page.Sentence(err.Error())
 	case !errors.Is(err, runtime.ErrUnauthenticated):
 		g.config.Logger.ErrorContext(r.Context(), "cannot check a sign-in", "error", err)

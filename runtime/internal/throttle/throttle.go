@@ -19,9 +19,9 @@ import (
 
 // A Limit allows so many attempts at one thing in a span of time.
 type Limit struct {
-	Key  string
-	Most int
-	Per  time.Duration
+	Key string
+	Max int
+	Per time.Duration
 }
 
 // Exceeded is the error of an attempt past a limit.
@@ -31,8 +31,8 @@ func (e Exceeded) Error() string {
 	return fmt.Sprintf("too many attempts; try again in %d min", int(math.Ceil(e.Wait.Minutes())))
 }
 
-// Refused reports whether err is Exceeded, and then tells the client when to return.
-func Refused(w http.ResponseWriter, err error) bool {
+// SetRetryAfter tells the client when to return if err is [Exceeded], and reports whether it is.
+func SetRetryAfter(w http.ResponseWriter, err error) bool {
 	exceeded, ok := errors.AsType[Exceeded](err)
 	if ok {
 		w.Header().Set("Retry-After", strconv.Itoa(int(exceeded.Wait.Seconds())+1))
@@ -53,7 +53,7 @@ func Take(ctx context.Context, state stores.State, limits ...Limit) error {
 				row.Expires = time.Now().Add(limit.Per)
 			}
 			row.Value++
-			if row.Value > limit.Most {
+			if row.Value > limit.Max {
 				return Exceeded{time.Until(row.Expires)}
 			}
 			return nil
@@ -65,9 +65,9 @@ func Take(ctx context.Context, state stores.State, limits ...Limit) error {
 	return nil
 }
 
-// Return takes back an attempt that went well. Attempts are counted before they
+// Refund takes back an attempt that went well. Attempts are counted before they
 // are made, so that many at once cannot outrun the count.
-func Return(ctx context.Context, state stores.State, limits ...Limit) {
+func Refund(ctx context.Context, state stores.State, limits ...Limit) {
 	for _, limit := range limits {
 		// At worst the attempt stays counted until its span ends.
 		_ = counts(state).Update(ctx, table.Hash(limit.Key), func(row *table.Row[int]) error {

@@ -30,8 +30,8 @@ type Counts struct {
 	Entries int `json:"entries"`
 }
 
-// page is how many records or entries are read at a time.
-const page = 500
+// pageSize is how many records or entries are read at a time.
+const pageSize = 500
 
 // Export writes every record, deleted ones included, as JSON Lines in the order
 // of their ids. All are from one moment.
@@ -77,12 +77,12 @@ func export(ctx context.Context, db stores.DB, w io.Writer, write func(context.C
 }
 
 func eachRecord(ctx context.Context, records stores.Records, visit func(stores.Record) error) error {
-	for q := (query.Query{Deleted: true, Limit: page}); ; {
+	for q := (query.Query{Deleted: true, Limit: pageSize}); ; {
 		found, err := records.Find(ctx, q)
 		for i := 0; i < len(found) && err == nil; i++ {
 			q.After, err = q.Position(found[i].Fields), visit(found[i])
 		}
-		if err != nil || len(found) < page {
+		if err != nil || len(found) < pageSize {
 			return err
 		}
 	}
@@ -91,13 +91,13 @@ func eachRecord(ctx context.Context, records stores.Records, visit func(stores.R
 func eachEntry(ctx context.Context, state stores.State, visit func(stores.Entry) error) error {
 	kinds, err := state.Kinds(ctx)
 	for _, kind := range kinds {
-		for r, more := (stores.Range{Kind: kind, Limit: page}), true; more && err == nil; {
+		for r, more := (stores.Range{Kind: kind, Limit: pageSize}), true; more && err == nil; {
 			var found []stores.Entry
 			found, err = state.List(ctx, r)
 			for i := 0; i < len(found) && err == nil; i++ {
 				r.After, err = found[i].Key, visit(found[i])
 			}
-			more = len(found) == page
+			more = len(found) == pageSize
 		}
 	}
 	return err

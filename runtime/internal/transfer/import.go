@@ -24,8 +24,8 @@ type Options struct {
 }
 
 const (
-	// shownFaults is how many faults one run reports.
-	shownFaults = 20
+	// maxFaults is how many faults one run reports.
+	maxFaults = 20
 	// batchBytes bounds the JSON in one commit, unless one record is larger.
 	batchBytes = 16 << 20
 )
@@ -51,9 +51,9 @@ func Import(ctx context.Context, db stores.DB, inputs []Input, o Options) (Count
 	if err != nil {
 		return Counts{}, err
 	}
-	im := importer{db: db, options: o, kinds: kinds, seen: map[identity]place{}}
+	im := importer{db: db, options: o, kinds: kinds, seen: map[itemKey]position{}}
 	if err := im.batches(ctx, inputs, "checking", im.check); err != nil || len(im.faults) > 0 {
-		if errors.Is(err, errEnough) {
+		if errors.Is(err, errTooManyFaults) {
 			err = errors.New("there may be more faults")
 		}
 		return Counts{}, errors.Join(append(im.faults, err, errors.New("nothing was imported"))...)
@@ -65,23 +65,23 @@ func Import(ctx context.Context, db stores.DB, inputs []Input, o Options) (Count
 	return im.stored, nil
 }
 
-var errEnough = errors.New("enough faults")
+var errTooManyFaults = errors.New("enough faults")
 
-// An identity names a record, which has no kind, or an entry.
-type identity struct{ kind, key string }
+// An itemKey names a record, which has no kind, or an entry.
+type itemKey struct{ kind, key string }
 
-func (id identity) String() string {
+func (id itemKey) String() string {
 	if id.kind == "" {
 		return fmt.Sprintf("record %q", id.key)
 	}
 	return fmt.Sprintf("the %s entry %q", id.kind, id.key)
 }
 
-func (it item) identity() identity {
+func (it item) key() itemKey {
 	if it.entry != nil {
-		return identity{it.entry.Kind, it.entry.Key}
+		return itemKey{it.entry.Kind, it.entry.Key}
 	}
-	return identity{key: it.record.ID()}
+	return itemKey{key: it.record.ID()}
 }
 
 type importer struct {
@@ -89,7 +89,7 @@ type importer struct {
 	options Options
 	// kinds are those of which the store had entries.
 	kinds  []string
-	seen   map[identity]place
+	seen   map[itemKey]position
 	faults []error
 	stored Counts
 }
@@ -110,7 +110,7 @@ func (im *importer) batches(ctx context.Context, inputs []Input, step string, ha
 		err := in.each(im.options, func(it item) error {
 			batch = append(batch, it)
 			size += it.size
-			if len(batch) < im.batch() && size < batchBytes {
+			if len(batch) < im.batchSize() && size < batchBytes {
 				return nil
 			}
 			return flush()
@@ -122,12 +122,12 @@ func (im *importer) batches(ctx context.Context, inputs []Input, step string, ha
 	return flush()
 }
 
-// batch grows with what is stored: a small import needs little memory, and a large
+// batchSize grows with what is stored: a small import needs little memory, and a large
 // one few commits.
-func (im *importer) batch() int { return min(im.db.Batch(), 2000+im.stored.Records/8) }
+func (im *importer) batchSize() int { return min(im.db.Batch(), 2000+im.stored.Records/8) }
 
-// find gives each item the version that the store has of it, if any.
-func (im *importer) find(ctx context.Context, batch []item) error {
+// loadVersions gives each item the version that the store has of it, if any.
+func (im *importer) loadVersions(ctx context.Context, batch []item) error {
 	var refs []stores.Ref
 	for _, it := range batch {
 		if it.entry == nil {
@@ -141,7 +141,7 @@ func (im *importer) find(ctx context.Context, batch []item) error {
 		}
 	}
 	versions := map[string]string{}
-	for some := range slices.Chunk(refs, page) {
+	for some := range slices.Chunk(refs, pageSize) {
 		found, err := im.db.Records().Get(ctx, some)
 		if err != nil {
 			return err
@@ -158,12 +158,12 @@ func (im *importer) find(ctx context.Context, batch []item) error {
 
 func (im *importer) check(ctx context.Context, batch []item) error {
 	if !im.options.Replace {
-		if err := im.find(ctx, batch); err != nil {
+		if err := im.loadVersions(ctx, batch); err != nil {
 			return err
 		}
 	}
 	for _, it := range batch {
-		id := it.identity()
+		id := it.key()
 		first, again := im.seen[id]
 		switch {
 		case it.fault != nil:
@@ -178,8 +178,8 @@ func (im *importer) check(ctx context.Context, batch []item) error {
 			}
 			continue
 		}
-		if len(im.faults) == shownFaults {
-			return errEnough
+		if len(im.faults) == maxFaults {
+			return errTooManyFaults
 		}
 		im.faults = append(im.faults, it.at.errorf("%w", it.fault))
 	}
@@ -188,7 +188,7 @@ func (im *importer) check(ctx context.Context, batch []item) error {
 
 func (im *importer) store(ctx context.Context, batch []item) error {
 	if im.options.Replace {
-		if err := im.find(ctx, batch); err != nil {
+		if err := im.loadVersions(ctx, batch); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,7 @@ const longestID = 512
 
 // An item is a record or an entry, or a fault in its place.
 type item struct {
-	at     place
+	at     position
 	size   int
 	record stores.Record
 	entry  *stores.Entry
@@ -57,9 +57,9 @@ func (in Input) each(o Options, visit func(item) error) error {
 	if path, _ := filepath.Abs(in.Name); filepath.Base(filepath.Dir(path)) == "_datasets" || slices.Contains(o.Known, name) {
 		r.itemtype = cmp.Or(r.itemtype, name)
 	}
-	err := scan(in.Name, in.Text, func(at place, raw json.RawMessage) error {
+	err := scan(in.Name, in.Text, func(at position, raw json.RawMessage) error {
 		it := item{at: at, size: len(raw)}
-		it.fault = bounded(raw)
+		it.fault = checkLimits(raw)
 		if it.fault == nil {
 			if err := r.parse(raw, &it); err != nil {
 				return at.errorf("%w", err)
@@ -76,7 +76,7 @@ func (in Input) each(o Options, visit func(item) error) error {
 	return err
 }
 
-func bounded(raw json.RawMessage) error {
+func checkLimits(raw json.RawMessage) error {
 	switch extent := jsonvalue.Measure(raw); {
 	case raw[0] != '{':
 		return errors.New("a record must be a JSON object")
@@ -109,13 +109,13 @@ func (r *reader) parse(raw json.RawMessage, it *item) error {
 		return nil
 	}
 	for name, member := range fields {
-		fields[name] = plain(member)
+		fields[name] = fromExtendedJSON(member)
 	}
 	if fields["itemtype"] == nil || fields["itemtype"] == "" {
 		fields["itemtype"] = r.itemtype
 	}
 	it.record.Fields = fields
-	it.fault = complete(it.record)
+	it.fault = checkRecord(it.record)
 	return nil
 }
 
@@ -130,7 +130,7 @@ func (r *reader) parseLine(raw json.RawMessage, it *item) error {
 	case err == nil && l.Record != nil:
 		r.read.Records++
 		it.record.Fields = l.Record
-		it.fault = complete(it.record)
+		it.fault = checkRecord(it.record)
 	case err == nil && l.Entry != nil && l.Entry.Kind != "" && l.Entry.Value != nil:
 		r.read.Entries++
 		it.entry = l.Entry
@@ -145,7 +145,7 @@ func (r *reader) parseLine(raw json.RawMessage, it *item) error {
 	return nil
 }
 
-func complete(r stores.Record) error {
+func checkRecord(r stores.Record) error {
 	switch {
 	case r.ID() == "":
 		return errors.New(`the record needs an "_id" that is text`)
@@ -159,28 +159,28 @@ func complete(r stores.Record) error {
 
 var objectID = regexp.MustCompile(`^[0-9a-fA-F]{24}$`)
 
-// plain replaces the ids, dates and numbers of MongoDB's Extended JSON with what
+// fromExtendedJSON replaces the ids, dates and numbers of MongoDB's Extended JSON with what
 // JOE would send for them.
-func plain(v any) any {
+func fromExtendedJSON(v any) any {
 	switch v := v.(type) {
 	case []any:
 		for i, member := range v {
-			v[i] = plain(member)
+			v[i] = fromExtendedJSON(member)
 		}
 	case map[string]any:
 		for name, member := range v {
 			if len(v) == 1 {
-				if scalar := extended(name, member); scalar != nil {
+				if scalar := extendedScalar(name, member); scalar != nil {
 					return scalar
 				}
 			}
-			v[name] = plain(member)
+			v[name] = fromExtendedJSON(member)
 		}
 	}
 	return v
 }
 
-func extended(name string, v any) any {
+func extendedScalar(name string, v any) any {
 	text, _ := v.(string)
 	switch name {
 	case "$oid":
@@ -196,7 +196,7 @@ func extended(name string, v any) any {
 			return text
 		}
 		if long, ok := v.(map[string]any); ok && len(long) == 1 {
-			v = extended("$numberLong", long["$numberLong"])
+			v = extendedScalar("$numberLong", long["$numberLong"])
 		}
 		number, _ := v.(json.Number)
 		if millis, err := number.Int64(); err == nil {

@@ -18,15 +18,15 @@ const MaxRecord = 12 << 20
 
 var errTooLarge = fmt.Errorf("the record passes %d MiB; shorten it", MaxRecord>>20)
 
-// A place is a line of an input.
-type place struct {
+// A position is a line of an input.
+type position struct {
 	name string
 	line int
 }
 
-func (p place) String() string { return fmt.Sprintf("%s:%d", p.name, p.line) }
+func (p position) String() string { return fmt.Sprintf("%s:%d", p.name, p.line) }
 
-func (p place) errorf(format string, args ...any) error {
+func (p position) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", p, fmt.Errorf(format, args...))
 }
 
@@ -37,12 +37,12 @@ type scanner struct {
 	// unread holds the text from offset on, which begins at the place at.
 	unread bytes.Buffer
 	offset int64
-	at     place
+	at     position
 }
 
 // scan visits each value of an input.
-func scan(name string, r io.Reader, visit func(place, json.RawMessage) error) error {
-	s := &scanner{text: bufio.NewReaderSize(source.Text(r), 64<<10), at: place{name, 1}}
+func scan(name string, r io.Reader, visit func(position, json.RawMessage) error) error {
+	s := &scanner{text: bufio.NewReaderSize(source.Text(r), 64<<10), at: position{name, 1}}
 	s.decoder = json.NewDecoder(s)
 	for s.decoder.More() {
 		var err error
@@ -79,7 +79,7 @@ func (s *scanner) skip(offset int64, separators string) {
 	s.at.line += bytes.Count(passed, []byte("\n"))
 }
 
-func (s *scanner) array(visit func(place, json.RawMessage) error) error {
+func (s *scanner) array(visit func(position, json.RawMessage) error) error {
 	_, _ = s.decoder.Token() // the bracket that scan saw
 	for s.decoder.More() {
 		if err := s.value(visit); err != nil {
@@ -93,7 +93,7 @@ func (s *scanner) array(visit func(place, json.RawMessage) error) error {
 	return nil
 }
 
-func (s *scanner) value(visit func(place, json.RawMessage) error) error {
+func (s *scanner) value(visit func(position, json.RawMessage) error) error {
 	s.skip(s.decoder.InputOffset(), "")
 	var raw json.RawMessage
 	err := s.decoder.Decode(&raw)

@@ -27,18 +27,18 @@ func NewBrowser(t testing.TB, aliases ...string) *Browser {
 	if testing.Short() {
 		t.Skip("a browser is slow")
 	}
-	const patience = 4 * time.Minute
+	const timeout = 4 * time.Minute
 	var rules strings.Builder
 	for _, alias := range aliases {
 		rules.WriteString("MAP " + alias + ", ")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.StartTimeout(patience), chromedp.WindowSize(1100, 760),
+		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.StartTimeout(timeout), chromedp.WindowSize(1100, 760),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-proxy-server", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("ignore-certificate-errors", len(aliases) > 0),
 		chromedp.Flag("host-resolver-rules", rules.String()+"MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, stopTimer := context.WithTimeout(context.WithoutCancel(t.Context()), patience)
+	ctx, stopTimer := context.WithTimeout(context.WithoutCancel(t.Context()), timeout)
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); stopBrowser(); stopTimer() })

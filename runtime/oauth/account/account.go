@@ -17,11 +17,11 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
-// MinPassword is the least number of characters in a password.
-const MinPassword = 8
+// minPassword is the least number of characters in a password.
+const minPassword = 8
 
-// stamp is the attribute that ties an identity to one version of its account.
-const stamp = "account"
+// versionAttribute is the attribute that ties an identity to one version of its account.
+const versionAttribute = "account"
 
 // ErrExists says that the name is taken.
 var ErrExists = errors.New("there is already such a user")
@@ -45,14 +45,14 @@ func (a Accounts) Add(ctx context.Context, id runtime.Identity, password string,
 	if id.User == "" || id.User != strings.TrimSpace(id.User) || strings.ContainsFunc(id.User, unicode.IsControl) {
 		return errors.New("an account needs a name that can be typed: no control character, and no space at either end")
 	}
-	if utf8.RuneCountInString(password) < MinPassword {
-		return fmt.Errorf("a password needs at least %d characters", MinPassword)
+	if utf8.RuneCountInString(password) < minPassword {
+		return fmt.Errorf("a password needs at least %d characters", minPassword)
 	}
 	hash, err := hashPassword(ctx, password)
 	if err != nil {
 		return err
 	}
-	id.Attributes = map[string][]string{stamp: {rand.Text()}}
+	id.Attributes = map[string][]string{versionAttribute: {rand.Text()}}
 	return a.table.Update(ctx, id.User, func(row *table.Row[account]) error {
 		if row.Version != 0 && !replace {
 			return ErrExists
@@ -95,14 +95,14 @@ func (a Accounts) SignIn(ctx context.Context, user, password string) (runtime.Id
 // Refresh implements runtime.Directory. An identity that came from no account,
 // such as an operator's token, passes as it is.
 func (a Accounts) Refresh(ctx context.Context, id runtime.Identity) (runtime.Identity, error) {
-	if id.Attributes[stamp] == nil {
+	if id.Attributes[versionAttribute] == nil {
 		return id, nil
 	}
 	row, err := a.table.Get(ctx, id.User)
 	if err != nil && !errors.Is(err, stores.ErrNotFound) {
 		return runtime.Identity{}, err
 	}
-	if !slices.Equal(id.Attributes[stamp], row.Value.Identity.Attributes[stamp]) {
+	if !slices.Equal(id.Attributes[versionAttribute], row.Value.Identity.Attributes[versionAttribute]) {
 		return runtime.Identity{}, runtime.ErrUnauthenticated
 	}
 	return id, nil

@@ -27,8 +27,8 @@ const (
 	defaultRolesClaim  = "roles"
 	defaultTenantClaim = "tenant"
 
-	patience  = 10 * time.Second
-	clockSkew = 30 * time.Second
+	fetchTimeout = 10 * time.Second
+	clockSkew    = 30 * time.Second
 	// An unknown key id fetches the keys again, but a stream of them does so
 	// only this often.
 	refetchEvery = 10 * time.Second
@@ -86,7 +86,7 @@ func New(ctx context.Context, cfg *runtime.Config, o Options) (*Verifier, error)
 func (v *Verifier) Mount(_ *runtime.Server, mux *http.ServeMux) { v.resource.Mount(mux, v.options.URL) }
 
 func (v *Verifier) discover(ctx context.Context) error {
-	client := &http.Client{Timeout: patience}
+	client := &http.Client{Timeout: fetchTimeout}
 	metadata, err := auth.GetAuthServerMetadata(ctx, v.options.URL, client)
 	if err != nil {
 		return err
@@ -130,16 +130,16 @@ func (v *Verifier) verify(r *http.Request, token string) (runtime.Identity, erro
 		return runtime.Identity{}, err
 	}
 	audiences := values(claims, "aud")
-	if !slices.ContainsFunc(audiences, func(audience string) bool { return v.addressed(r, audience) }) {
+	if !slices.ContainsFunc(audiences, func(audience string) bool { return v.acceptsAudience(r, audience) }) {
 		return runtime.Identity{}, fmt.Errorf("its audience is %q, not %q", audiences, cmp.Or(v.options.Audience, v.resource.Origin(r)+r.URL.Path))
 	}
 	return v.identify(r.Context(), claims)
 }
 
-func (v *Verifier) addressed(r *http.Request, audience string) bool {
+func (v *Verifier) acceptsAudience(r *http.Request, audience string) bool {
 	if v.options.Audience != "" {
 		return audience == v.options.Audience
 	}
 	endpoint, ok := v.resource.Endpoint(v.resource.Origin(r), audience)
-	return ok && (endpoint == "" || endpoint == protected.Called(r))
+	return ok && (endpoint == "" || endpoint == protected.EndpointOf(r))
 }

@@ -55,23 +55,23 @@ func (s records) Commit(ctx context.Context, change stores.Change) ([]stores.Rec
 		if err := writeAll(tx, s.db.guards, guards); err != nil {
 			return err
 		}
-		if err := index.Check(reader{tx, s.db}, []query.Query{{Where: query.ID.Is(absent...), Deleted: true}}); err != nil {
+		if err := index.CheckEmpty(reader{tx, s.db}, []query.Query{{Where: query.ID.Is(absent...), Deleted: true}}); err != nil {
 			return err
 		}
-		writes, tokens, err := s.db.file(tx, rows, stored)
+		writes, tokens, err := s.db.recordWrites(tx, rows, stored)
 		if err != nil {
 			return err
 		}
 		if err := writeAll(tx, s.db.records, slices.Concat(unchanged, writes)); err != nil {
 			return err
 		}
-		if err := index.Check(reader{tx, s.db}, change.Empty); err != nil {
+		if err := index.CheckEmpty(reader{tx, s.db}, change.Empty); err != nil {
 			return err
 		}
 		if err := s.db.put(tx, change.Entries); err != nil {
 			return err
 		}
-		return s.db.learn(ctx, tokens)
+		return s.db.addTerms(ctx, tokens)
 	})
 	if err != nil {
 		return nil, err
@@ -79,15 +79,15 @@ func (s records) Commit(ctx context.Context, change stores.Change) ([]stores.Rec
 	return stored, nil
 }
 
-// file returns the writes that store the rows, and their tokens. A record is kept
+// recordWrites returns the writes that store the rows, and their tokens. A record is kept
 // as JSON text, which BSON could not hold exactly, beside its keys and tokens.
-func (db *DB) file(tx context.Context, rows []index.Row, stored []stores.Record) (writes []mongo.WriteModel, all []string, err error) {
+func (db *DB) recordWrites(tx context.Context, rows []index.Row, stored []stores.Record) (writes []mongo.WriteModel, all []string, err error) {
 	layouts, born := map[string]index.Layout{}, time.Now().UnixNano()
 	for i, row := range rows {
 		r := stored[i]
 		layout, ok := layouts[r.Itemtype()]
 		if !ok {
-			if layout, err = db.enrol(tx, r.Itemtype()); err != nil {
+			if layout, err = db.ensureItemtype(tx, r.Itemtype()); err != nil {
 				return nil, nil, err
 			}
 			layouts[r.Itemtype()] = layout
@@ -128,8 +128,8 @@ func keysOf(layout index.Layout, fields map[string]any) bson.D {
 	return all
 }
 
-// enrol returns an itemtype's layout, and lists the itemtype if it is new.
-func (db *DB) enrol(tx context.Context, name string) (index.Layout, error) {
+// ensureItemtype returns an itemtype's layout, and lists the itemtype if it is new.
+func (db *DB) ensureItemtype(tx context.Context, name string) (index.Layout, error) {
 	found, err := reader{tx, db}.Itemtypes(name)
 	if err != nil {
 		return nil, err
@@ -140,11 +140,11 @@ func (db *DB) enrol(tx context.Context, name string) (index.Layout, error) {
 	return nil, db.setLayout(tx, name, nil)
 }
 
-// learn adds the tokens' words to the vocabulary. It runs outside the transaction,
+// addTerms adds the tokens' words to the vocabulary. It runs outside the transaction,
 // so that two records with one new word do not conflict; a spare word is harmless.
-func (db *DB) learn(ctx context.Context, tokens []string) error {
+func (db *DB) addTerms(ctx context.Context, tokens []string) error {
 	slices.Sort(tokens)
-	for some := range slices.Chunk(slices.Compact(tokens), listed) {
+	for some := range slices.Chunk(slices.Compact(tokens), maxInValues) {
 		missing := map[string]bool{}
 		for _, token := range some {
 			for _, term := range index.Terms(token) {

@@ -48,7 +48,7 @@ func (s records) Define(ctx context.Context, resources []*spec.Resource) error {
 // redefine stores the layouts, and returns the fields that are not ready.
 func (db *DB) redefine(tx context.Context, resources []*spec.Resource) (map[string]index.Layout, error) {
 	var meta struct{ LastField int64 }
-	if err := db.meta.FindOne(tx, theStore).Decode(&meta); err != nil {
+	if err := db.meta.FindOne(tx, metaFilter).Decode(&meta); err != nil {
 		return nil, err
 	}
 	itemtypes, err := reader{tx, db}.Itemtypes("")
@@ -72,7 +72,7 @@ func (db *DB) redefine(tx context.Context, resources []*spec.Resource) (map[stri
 		}
 	}
 	if last != meta.LastField {
-		_, err = db.meta.UpdateOne(tx, theStore, bson.M{"$set": bson.M{"lastfield": last}})
+		_, err = db.meta.UpdateOne(tx, metaFilter, bson.M{"$set": bson.M{"lastfield": last}})
 	}
 	return pending, err
 }
@@ -110,7 +110,7 @@ func (db *DB) reindex(ctx context.Context, name string, fields index.Layout) err
 			_, err = db.records.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
 		}
 		if err == nil {
-			err = db.learn(ctx, all)
+			err = db.addTerms(ctx, all)
 		}
 		if err != nil {
 			return err

@@ -32,10 +32,10 @@ func or(filters ...bson.M) bson.M {
 	return bson.M{"$or": filters}
 }
 
-func condition(c index.Cond) bson.M {
+func keyFilter(c index.Cond) bson.M {
 	var parts []bson.M
 	for _, arg := range c.Args {
-		parts = append(parts, condition(arg))
+		parts = append(parts, keyFilter(arg))
 	}
 	switch c.Op {
 	case query.And:
@@ -56,16 +56,16 @@ func condition(c index.Cond) bson.M {
 	return or(parts...)
 }
 
-func having(t index.Tokens) bson.M {
+func tokenFilter(t index.Tokens) bson.M {
 	var parts []bson.M
 	switch {
 	case t.Prefix:
-		return bson.M{"tokens": bson.M{"$elemMatch": between(index.Span{From: t.Token, To: t.Token + highest})}}
+		return bson.M{"tokens": bson.M{"$elemMatch": between(index.Span{From: t.Token, To: t.Token + maxChar})}}
 	case t.Token != "":
 		return bson.M{"tokens": t.Token}
 	case len(t.All) > 0:
 		for _, part := range t.All {
-			parts = append(parts, having(part))
+			parts = append(parts, tokenFilter(part))
 		}
 		return and(parts...)
 	}
@@ -74,7 +74,7 @@ func having(t index.Tokens) bson.M {
 		if part.Token != "" && !part.Prefix {
 			plain = append(plain, part.Token)
 		} else {
-			parts = append(parts, having(part))
+			parts = append(parts, tokenFilter(part))
 		}
 	}
 	if len(plain) > 0 {

@@ -27,8 +27,8 @@ const (
 	format = 1
 	// prefix begins the name of each collection of the store.
 	prefix = "joinery_"
-	// oldestWire is the protocol of MongoDB 7.0, which brought compound wildcard indexes.
-	oldestWire = 21
+	// minWireVersion is the protocol of MongoDB 7.0, which brought compound wildcard indexes.
+	minWireVersion = 21
 	// selectionTimeout is how long a call waits for a primary, unless the URL says.
 	selectionTimeout = 2 * time.Second
 	// openTimeout lets Open outlast an election.
@@ -109,7 +109,7 @@ func (db *DB) prepare(ctx context.Context, database *mongo.Database) error {
 		return err
 	case hello.Uninitiated || hello.SetName == "" && hello.Msg != "isdbgrid":
 		return errors.New("the server is standalone, but transactions need a replica set; " + startReplicaSet)
-	case hello.Wire < oldestWire:
+	case hello.Wire < minWireVersion:
 		return errors.New("the server is too old; use MongoDB 7.0 or later")
 	}
 	names, err := database.ListCollectionNames(ctx, bson.M{})
@@ -122,7 +122,7 @@ func (db *DB) prepare(ctx context.Context, database *mongo.Database) error {
 		}
 	}
 	var meta struct{ Format int }
-	switch err := db.meta.FindOne(ctx, theStore).Decode(&meta); {
+	switch err := db.meta.FindOne(ctx, metaFilter).Decode(&meta); {
 	case errors.Is(err, mongo.ErrNoDocuments):
 		return failure(ctx, db.create(ctx))
 	case meta.Format > format:
@@ -132,8 +132,8 @@ func (db *DB) prepare(ctx context.Context, database *mongo.Database) error {
 	}
 }
 
-// theStore selects the one document of the meta collection.
-var theStore = bson.M{"_id": "store"}
+// metaFilter selects the one document of the meta collection.
+var metaFilter = bson.M{"_id": "store"}
 
 // create can run on several replicas at once. It writes the format last.
 func (db *DB) create(ctx context.Context) error {
@@ -157,7 +157,7 @@ func (db *DB) create(ctx context.Context) error {
 	if err := insertNew(ctx, db.guards, guards); err != nil {
 		return err
 	}
-	return insertNew(ctx, db.meta, []any{bson.M{"_id": theStore["_id"], "format": format}})
+	return insertNew(ctx, db.meta, []any{bson.M{"_id": metaFilter["_id"], "format": format}})
 }
 
 func order(direction int, fields ...string) bson.D {
@@ -197,7 +197,7 @@ func (*DB) Batch() int { return 250 }
 
 // Ping fails while no primary answers.
 func (db *DB) Ping(ctx context.Context) error {
-	return failure(ctx, db.meta.FindOne(ctx, theStore).Err())
+	return failure(ctx, db.meta.FindOne(ctx, metaFilter).Err())
 }
 
 // Close ends the connections.

@@ -54,8 +54,8 @@ type reader struct {
 	db  *DB
 }
 
-// listed bounds the values in one $in, since a command has a size limit.
-const listed = 10_000
+// maxInValues bounds the values in one $in, since a command has a size limit.
+const maxInValues = 10_000
 
 var rowFields = bson.M{"version": 1, "json": 1}
 
@@ -71,8 +71,8 @@ func (r reader) rows(filter any, opts *options.FindOptionsBuilder, visit index.V
 }
 
 func (r reader) Get(ids []string, visit index.Visit) error {
-	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), listed) {
-		if err := r.rows(bson.M{"_id": bson.M{"$in": some}}, options.Find().SetBatchSize(listed), visit); err != nil {
+	for some := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), maxInValues) {
+		if err := r.rows(bson.M{"_id": bson.M{"$in": some}}, options.Find().SetBatchSize(maxInValues), visit); err != nil {
 			return err
 		}
 	}
@@ -90,18 +90,18 @@ func (r reader) Itemtypes(name string) (itemtypes []index.Itemtype, err error) {
 	if name != "" {
 		filter["_id"] = name
 	}
-	var broken error
+	var decodeErr error
 	err = each(r.ctx, r.db.itemtypes, filter, options.Find(), func(stored itemtype) bool {
 		t := index.Itemtype{Name: stored.Name}
-		broken = json.Unmarshal([]byte(stored.Layout), &t.Layout)
+		decodeErr = json.Unmarshal([]byte(stored.Layout), &t.Layout)
 		itemtypes = append(itemtypes, t)
-		return broken == nil
+		return decodeErr == nil
 	})
-	return itemtypes, errors.Join(err, broken)
+	return itemtypes, errors.Join(err, decodeErr)
 }
 
 func (r reader) Count(t index.Itemtype, c index.Cond) (int, error) {
-	filter := condition(c)
+	filter := keyFilter(c)
 	// Only the itemtype's live records have keys in its fields.
 	if !slices.ContainsFunc(c.Conjuncts(), func(c index.Cond) bool { return c.Op == query.In }) {
 		filter = and(filter, bson.M{"itemtype": t.Name, "deleted": false})
@@ -127,7 +127,7 @@ func (selection) Few() bool { return false }
 func (s selection) Scan(w index.Walk, visit index.Visit) error {
 	filter, sort, direction := []bson.M{{"itemtype": s.itemtype, "deleted": w.Deleted}}, []string{"_id"}, 1
 	if !w.Deleted {
-		filter = append(filter, condition(s.cond))
+		filter = append(filter, keyFilter(s.cond))
 	}
 	switch field := keyField(w.Field); {
 	case w.Field == 0:
@@ -145,9 +145,9 @@ func (s selection) Scan(w index.Walk, visit index.Visit) error {
 	if w.Descending {
 		direction = -1
 	}
-	opts := options.Find().SetBatchSize(listed)
+	opts := options.Find().SetBatchSize(maxInValues)
 	if s.want > 0 {
-		opts.SetSort(order(direction, sort...)).SetAllowDiskUse(true).SetBatchSize(int32(min(max(s.want+1, 50), listed)))
+		opts.SetSort(order(direction, sort...)).SetAllowDiskUse(true).SetBatchSize(int32(min(max(s.want+1, 50), maxInValues)))
 	}
 	return s.rows(and(filter...), opts, visit)
 }
@@ -155,20 +155,20 @@ func (s selection) Scan(w index.Walk, visit index.Visit) error {
 func (r reader) Terms(prefixes []string, visit func(string)) error {
 	spans := make([]bson.M, len(prefixes))
 	for i, p := range prefixes {
-		spans[i] = bson.M{"_id": between(index.Span{From: p, To: p + highest})}
+		spans[i] = bson.M{"_id": between(index.Span{From: p, To: p + maxChar})}
 	}
 	return r.terms(bson.M{"$or": spans}, 0, visit)
 }
 
 func (r reader) TermsContaining(prefix, part string, limit int) (terms []string, err error) {
-	ids := between(index.Span{From: prefix, To: prefix + highest})
+	ids := between(index.Span{From: prefix, To: prefix + maxChar})
 	ids["$regex"] = regexp.QuoteMeta(part)
 	err = r.terms(bson.M{"_id": ids}, limit, func(term string) { terms = append(terms, term) })
 	return terms, err
 }
 
 func (r reader) CountMatching(tokens index.Tokens, limit int) (int, error) {
-	n, err := r.db.records.CountDocuments(r.ctx, having(tokens), options.Count().SetLimit(int64(limit)))
+	n, err := r.db.records.CountDocuments(r.ctx, tokenFilter(tokens), options.Count().SetLimit(int64(limit)))
 	return int(n), err
 }
 
@@ -176,7 +176,7 @@ func (r reader) terms(filter bson.M, limit int, visit func(string)) error {
 	type term struct {
 		Text string `bson:"_id"`
 	}
-	opts := options.Find().SetProjection(bson.M{"_id": 1}).SetLimit(int64(limit)).SetBatchSize(listed)
+	opts := options.Find().SetProjection(bson.M{"_id": 1}).SetLimit(int64(limit)).SetBatchSize(maxInValues)
 	return each(r.ctx, r.db.terms, filter, opts, func(t term) bool {
 		visit(t.Text)
 		return true
@@ -184,5 +184,5 @@ func (r reader) terms(filter bson.M, limit int, visit func(string)) error {
 }
 
 func (r reader) Matching(tokens index.Tokens, visit index.Visit) error {
-	return r.rows(having(tokens), options.Find().SetSort(order(1, "born")).SetAllowDiskUse(true).SetBatchSize(250), visit)
+	return r.rows(tokenFilter(tokens), options.Find().SetSort(order(1, "born")).SetAllowDiskUse(true).SetBatchSize(250), visit)
 }

@@ -20,12 +20,12 @@ import (
 // How long a write goes on trying. The driver's own WithTransaction tries for two
 // minutes, and does not tell a failed commit from one that may have happened.
 const (
-	// outagePatience is for a lost primary.
-	outagePatience = 3 * time.Second
-	// commitPatience is for the answer to a commit, asked for again if need be.
-	commitPatience = 10 * time.Second
-	// contentionPatience is for other transactions that hold the same documents.
-	contentionPatience = 30 * time.Second
+	// outageTimeout is for a lost primary.
+	outageTimeout = 3 * time.Second
+	// commitTimeout is for the answer to a commit, asked for again if need be.
+	commitTimeout = 10 * time.Second
+	// contentionTimeout is for other transactions that hold the same documents.
+	contentionTimeout = 30 * time.Second
 )
 
 // The server's error codes.
@@ -67,11 +67,11 @@ func (db *DB) transact(ctx context.Context, work func(context.Context) error) er
 		if errors.Is(err, stores.ErrOutcomeUnknown) {
 			return err
 		}
-		patience := contentionPatience
+		timeout := contentionTimeout
 		if isOutage(err) {
-			patience = outagePatience
+			timeout = outageTimeout
 		}
-		if !isTransient(err) || time.Since(start) > patience {
+		if !isTransient(err) || time.Since(start) > timeout {
 			return failure(ctx, err)
 		}
 		select {
@@ -98,12 +98,12 @@ func attempt(ctx context.Context, session *mongo.Session, work func(context.Cont
 		return err
 	}
 	// From here on, a cancellation would only hide the outcome.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
 	defer cancel()
 	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
 		if err := session.CommitTransaction(ctx); err == nil || isTransient(err) {
 			return err
-		} else if time.Since(start) > outagePatience {
+		} else if time.Since(start) > outageTimeout {
 			return fmt.Errorf("%w: %s", stores.ErrOutcomeUnknown, err.Error())
 		}
 	}

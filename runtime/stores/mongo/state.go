@@ -15,8 +15,8 @@ import (
 
 type state struct{ db *DB }
 
-// highest sorts after every other character.
-const highest = "\U0010FFFF"
+// maxChar sorts after every other character.
+const maxChar = "\U0010FFFF"
 
 // An entry's ID is its kind, a NUL and its key, so that ids sort as entries do.
 type entry struct {
@@ -28,7 +28,7 @@ type entry struct {
 
 func entryID(kind, key string) string { return kind + "\x00" + key }
 
-func (e entry) open() stores.Entry {
+func (e entry) toEntry() stores.Entry {
 	kind, key, _ := strings.Cut(e.ID, "\x00")
 	return stores.Entry{Kind: kind, Key: key, Value: []byte(e.Value), Version: e.Version, Expires: e.Expires}
 }
@@ -50,7 +50,7 @@ func (s state) Get(ctx context.Context, kind, key string) (stores.Entry, error) 
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		err = stores.ErrNotFound
 	}
-	return e.open(), failure(ctx, err)
+	return e.toEntry(), failure(ctx, err)
 }
 
 func (s state) Put(ctx context.Context, entries ...stores.Entry) error {
@@ -92,12 +92,12 @@ func (s state) Delete(ctx context.Context, kind, key string, version int64) erro
 
 func (s state) List(ctx context.Context, r stores.Range) ([]stores.Entry, error) {
 	from := entryID(r.Kind, r.Prefix)
-	ids, direction := bson.M{"$gte": from, "$lt": from + highest + highest}, 1
+	ids, direction := bson.M{"$gte": from, "$lt": from + maxChar + maxChar}, 1
 	if r.Descending {
 		direction = -1
 	}
 	if after := entryID(r.Kind, r.After); r.After != "" && r.Descending {
-		ids["$lt"] = min(after, from+highest+highest)
+		ids["$lt"] = min(after, from+maxChar+maxChar)
 	} else if r.After != "" {
 		ids["$gt"] = after
 	}
@@ -107,7 +107,7 @@ func (s state) List(ctx context.Context, r stores.Range) ([]stores.Entry, error)
 func (s state) list(ctx context.Context, ids bson.M, direction, limit int) (entries []stores.Entry, err error) {
 	opts := options.Find().SetSort(order(direction, "_id")).SetHint(order(1, "_id")).SetLimit(int64(limit))
 	err = each(ctx, s.db.entries, unexpired(ids), opts, func(e entry) bool {
-		entries = append(entries, e.open())
+		entries = append(entries, e.toEntry())
 		return true
 	})
 	return entries, failure(ctx, err)

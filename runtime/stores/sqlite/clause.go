@@ -14,7 +14,7 @@ type clause struct {
 	args []any
 }
 
-func piece(text string, args ...any) clause { return clause{text, args} }
+func fragment(text string, args ...any) clause { return clause{text, args} }
 
 // join puts a separator between the clauses.
 func join(separator string, parts ...clause) clause {
@@ -30,30 +30,30 @@ func join(separator string, parts ...clause) clause {
 func (c clause) inside(before, after string) clause { return clause{before + c.text + after, c.args} }
 
 // limit keeps the first n rows. With the plus, SQLite does not plan anew for each n.
-func (c clause) limit(n int) clause { return join(" LIMIT +", c, piece("?", int64(n))) }
+func (c clause) limit(n int) clause { return join(" LIMIT +", c, fragment("?", int64(n))) }
 
 // allOf joins conditions. Without any it is true.
 func allOf(conditions ...clause) clause {
-	return join(" AND ", append([]clause{piece("1")}, conditions...)...)
+	return join(" AND ", append([]clause{fragment("1")}, conditions...)...)
 }
 
 // withKeys selects the id and number of the records with one of the keys.
 func withKeys(field int64, keys []string) clause {
 	if len(keys) == 1 {
-		return piece("SELECT id, n, key FROM keys WHERE field = ? AND key = ?", field, keys[0])
+		return fragment("SELECT id, n, key FROM keys WHERE field = ? AND key = ?", field, keys[0])
 	}
-	return piece("SELECT id, n, key FROM keys WHERE field = ? AND key IN (SELECT value FROM json_each(?))", field, list(keys))
+	return fragment("SELECT id, n, key FROM keys WHERE field = ? AND key IN (SELECT value FROM json_each(?))", field, jsonArray(keys))
 }
 
 func inSpan(field int64, span index.Span) clause {
 	if span.Point() {
 		return withKeys(field, []string{span.From})
 	}
-	return piece("SELECT id, n, key FROM keys WHERE field = ? AND key >= ? AND key < ?", field, span.From, span.To)
+	return fragment("SELECT id, n, key FROM keys WHERE field = ? AND key >= ? AND key < ?", field, span.From, span.To)
 }
 
 func ofItemtype(name string, deleted bool) clause {
-	return piece("SELECT id, n, '' AS key FROM records WHERE itemtype = ? AND deleted = ?", name, deleted)
+	return fragment("SELECT id, n, '' AS key FROM records WHERE itemtype = ? AND deleted = ?", name, deleted)
 }
 
 // source selects, perhaps several times, every record for which c holds. exact
@@ -88,7 +88,7 @@ func source(c index.Cond) (selected clause, exact, ok bool) {
 		return clause{}, false, false
 	}
 	if len(parts) == 0 {
-		return piece("SELECT '' AS id, 0 AS n, '' AS key WHERE 0"), true, true
+		return fragment("SELECT '' AS id, 0 AS n, '' AS key WHERE 0"), true, true
 	}
 	return join(" UNION ALL ", parts...), exact, true
 }
@@ -98,11 +98,11 @@ func probeable(c index.Cond) bool {
 	return c.Span == (index.Span{}) && len(c.Keys) <= 8 && !slices.ContainsFunc(c.Args, func(arg index.Cond) bool { return !probeable(arg) })
 }
 
-// test is the condition c on the record d. Unless exact, it passes over the tests
+// condition is the condition c on the record d. Unless exact, it passes over the tests
 // that would gather many records, and so may hold for more.
-func test(c index.Cond, exact bool) clause { return testSigned(c, exact, true) }
+func condition(c index.Cond, exact bool) clause { return signedCondition(c, exact, true) }
 
-func testSigned(c index.Cond, exact, positive bool) clause {
+func signedCondition(c index.Cond, exact, positive bool) clause {
 	if c.Op == query.In {
 		selected, _, _ := source(c)
 		switch {
@@ -112,14 +112,14 @@ func testSigned(c index.Cond, exact, positive bool) clause {
 		case exact:
 			return among(selected)
 		}
-		return piece("?", positive)
+		return fragment("?", positive)
 	}
-	parts, separator := []clause{piece("0")}, " OR "
+	parts, separator := []clause{fragment("0")}, " OR "
 	if c.Op == query.And {
-		parts, separator = []clause{piece("1")}, " AND "
+		parts, separator = []clause{fragment("1")}, " AND "
 	}
 	for _, arg := range c.Args {
-		parts = append(parts, testSigned(arg, exact, positive != (c.Op == query.Not)))
+		parts = append(parts, signedCondition(arg, exact, positive != (c.Op == query.Not)))
 	}
 	if c.Op == query.Not {
 		return join(separator, parts...).inside("NOT (", ")")

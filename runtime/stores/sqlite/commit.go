@@ -23,12 +23,12 @@ func (s records) Commit(ctx context.Context, change stores.Change) ([]stores.Rec
 			return err
 		}
 		for _, r := range change.Unchanged {
-			version, err := c.number("SELECT version FROM records WHERE id = ?", r.ID())
+			version, err := c.queryInt("SELECT version FROM records WHERE id = ?", r.ID())
 			if err != nil || index.Version(version) != r.Version {
 				return cmp.Or(err, stores.ErrConflict)
 			}
 		}
-		f := newFiler(c)
+		f := newIndexer(c)
 		for i, row := range rows {
 			if err := f.store(row, stored[i]); err != nil {
 				return err
@@ -37,7 +37,7 @@ func (s records) Commit(ctx context.Context, change stores.Change) ([]stores.Rec
 		if err := f.flush(); err != nil {
 			return err
 		}
-		if err := index.Check(c, change.Empty); err != nil {
+		if err := index.CheckEmpty(c, change.Empty); err != nil {
 			return err
 		}
 		return c.put(change.Entries)
@@ -63,8 +63,8 @@ func (c *conn) sizeCache(writes int) error {
 	return c.exec(fmt.Sprint("PRAGMA cache_size = ", -kilobytes))
 }
 
-// several is the key that a record has in a field besides two or more others.
-const several = "*"
+// multiValueKey is the key that a record has in a field besides two or more others.
+const multiValueKey = "*"
 
 type key struct {
 	field   int64
@@ -90,7 +90,7 @@ func keysOf(layout index.Layout, id string, n int64, fields map[string]any) []ke
 		}
 		texts := f.Keys(fields)
 		if len(texts) > 1 {
-			texts = append(texts, several)
+			texts = append(texts, multiValueKey)
 		}
 		for _, text := range texts {
 			keys = append(keys, key{f.ID, text, id, n})
@@ -99,9 +99,9 @@ func keysOf(layout index.Layout, id string, n int64, fields map[string]any) []ke
 	return keys
 }
 
-// A filer stores records, and gathers what they add to the indexes, so that a
+// An indexer stores records, and gathers what they add to the indexes, so that a
 // large change writes each index in order.
-type filer struct {
+type indexer struct {
 	c       *conn
 	layouts map[string]index.Layout
 	live    map[string]int64
@@ -110,12 +110,12 @@ type filer struct {
 	tokens map[int64][]string
 }
 
-func newFiler(c *conn) *filer {
-	return &filer{c: c, layouts: map[string]index.Layout{}, live: map[string]int64{}, tokens: map[int64][]string{}}
+func newIndexer(c *conn) *indexer {
+	return &indexer{c: c, layouts: map[string]index.Layout{}, live: map[string]int64{}, tokens: map[int64][]string{}}
 }
 
-// filed returns a record's keys and tokens, and counts it as coming or going.
-func (f *filer) filed(r stores.Record, n, delta int64) (keys []key, tokens []string, err error) {
+// track returns a record's keys and tokens, and counts it as coming or going.
+func (f *indexer) track(r stores.Record, n, delta int64) (keys []key, tokens []string, err error) {
 	layout, ok := f.layouts[r.Itemtype()]
 	if !ok {
 		layout, err = f.c.layout(r.Itemtype())
@@ -128,7 +128,7 @@ func (f *filer) filed(r stores.Record, n, delta int64) (keys []key, tokens []str
 	return keysOf(layout, r.ID(), n, r.Fields), layout.Tokens(r.Fields), err
 }
 
-func (f *filer) store(row index.Row, r stores.Record) error {
+func (f *indexer) store(row index.Row, r stores.Record) error {
 	if row.Version > 1 {
 		return f.replace(row, r)
 	}
@@ -136,7 +136,7 @@ func (f *filer) store(row index.Row, r stores.Record) error {
 	if !added {
 		return cmp.Or(err, stores.ErrConflict)
 	}
-	keys, tokens, err := f.filed(r, n, 1)
+	keys, tokens, err := f.track(r, n, 1)
 	f.keys = append(f.keys, keys...)
 	if len(tokens) > 0 {
 		f.tokens[n] = tokens
@@ -144,17 +144,17 @@ func (f *filer) store(row index.Row, r stores.Record) error {
 	return err
 }
 
-func (f *filer) replace(row index.Row, r stores.Record) error {
-	old, err := f.c.one("SELECT "+rowColumns+", n FROM records r WHERE id = ? AND version = ?", row.ID, row.Version-1)
+func (f *indexer) replace(row index.Row, r stores.Record) error {
+	old, err := f.c.queryRow("SELECT "+rowColumns+", n FROM records r WHERE id = ? AND version = ?", row.ID, row.Version-1)
 	if old == nil {
 		return cmp.Or(err, stores.ErrConflict)
 	}
 	n := old.int(3)
-	oldKeys, oldTokens, err := f.filed(indexRow(old).Record(), n, -1)
+	oldKeys, oldTokens, err := f.track(indexRow(old).Record(), n, -1)
 	if err != nil {
 		return err
 	}
-	keys, tokens, err := f.filed(r, n, 1)
+	keys, tokens, err := f.track(r, n, 1)
 	if err != nil {
 		return err
 	}
@@ -180,7 +180,7 @@ func (f *filer) replace(row index.Row, r stores.Record) error {
 		r.Itemtype(), query.Deleted(r.Fields), row.Version, row.JSON, n)
 }
 
-func (f *filer) flush() error {
+func (f *indexer) flush() error {
 	slices.SortFunc(f.keys, compareKeys)
 	for _, k := range f.keys {
 		if err := f.c.exec("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?)", k.field, k.key, k.id, k.n); err != nil {
@@ -202,11 +202,11 @@ func (f *filer) flush() error {
 			used[token] = true
 		}
 	}
-	return f.learn(slices.Sorted(maps.Keys(used)))
+	return f.addTerms(slices.Sorted(maps.Keys(used)))
 }
 
-// learn adds the tokens' words to the vocabulary.
-func (f *filer) learn(tokens []string) error {
+// addTerms adds the tokens' words to the vocabulary.
+func (f *indexer) addTerms(tokens []string) error {
 	for _, token := range tokens {
 		for _, term := range index.Terms(token) {
 			added, _, err := f.c.change("INSERT OR IGNORE INTO terms VALUES (?)", term)

@@ -33,8 +33,8 @@ type statement interface {
 	driver.StmtExecContext
 }
 
-// keptStatements bounds a connection's cache, since filters shape statements.
-const keptStatements = 200
+// maxStatements bounds a connection's cache, since filters shape statements.
+const maxStatements = 200
 
 // A row holds int64, string and []byte values, and is valid until the next one.
 type row []driver.Value
@@ -103,8 +103,8 @@ func (c *conn) exec(sql string, args ...any) error {
 	return err
 }
 
-// one returns a statement's first row, or nil.
-func (c *conn) one(sql string, args ...any) (first row, err error) {
+// queryRow returns a statement's first row, or nil.
+func (c *conn) queryRow(sql string, args ...any) (first row, err error) {
 	err = c.each(sql, args, func(r row) bool {
 		first = r
 		return false
@@ -112,9 +112,9 @@ func (c *conn) one(sql string, args ...any) (first row, err error) {
 	return first, err
 }
 
-// number returns the first value of a statement's first row, or zero.
-func (c *conn) number(sql string, args ...any) (int64, error) {
-	r, err := c.one(sql, args...)
+// queryInt returns the first value of a statement's first row, or zero.
+func (c *conn) queryInt(sql string, args ...any) (int64, error) {
+	r, err := c.queryRow(sql, args...)
 	if r == nil {
 		return 0, err
 	}
@@ -123,7 +123,7 @@ func (c *conn) number(sql string, args ...any) (int64, error) {
 
 // transact runs work in a transaction, and commits unless the call was cancelled.
 func (c *conn) transact(begin string, work func(*conn) error) error {
-	if err := c.patiently(begin); err != nil {
+	if err := c.execRetrying(begin); err != nil {
 		return err
 	}
 	committed := false
@@ -142,13 +142,13 @@ func (c *conn) transact(begin string, work func(*conn) error) error {
 	return err
 }
 
-// patience is how long a write waits for another process.
-const patience = 30 * time.Second
+// lockTimeout is how long a write waits for another process.
+const lockTimeout = 30 * time.Second
 
-// patiently repeats a statement while another process holds the lock. SQLite's
+// execRetrying repeats a statement while another process holds the lock. SQLite's
 // own waiting cannot be cancelled, and backs off until a busy writer starves it.
-func (c *conn) patiently(sql string) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(time.Millisecond) {
+func (c *conn) execRetrying(sql string) error {
+	for deadline := time.Now().Add(lockTimeout); ; time.Sleep(time.Millisecond) {
 		if err := c.exec(sql); code(err) != codes.SQLITE_BUSY || time.Now().After(deadline) {
 			return err
 		}
@@ -177,8 +177,8 @@ func failure(err error) error {
 	return err
 }
 
-// list encodes texts as the argument of json_each.
-func list(texts []string) string {
+// jsonArray encodes texts as the argument of json_each.
+func jsonArray(texts []string) string {
 	data, _ := jsonvalue.Encode(append([]string{}, texts...))
 	return string(data)
 }
@@ -187,28 +187,28 @@ func list(texts []string) string {
 type pool struct {
 	db  *DB
 	dsn string
-	// turns holds a value for each connection that is lent.
-	turns chan struct{}
+	// slots holds a value for each connection that is lent.
+	slots chan struct{}
 	idle  []*conn
 }
 
 func (p *pool) use(ctx context.Context, work func(*conn) error) error {
 	select {
-	case p.turns <- struct{}{}:
+	case p.slots <- struct{}{}:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	defer func() { <-p.turns }()
-	c, err := p.take()
+	defer func() { <-p.slots }()
+	c, err := p.acquire()
 	if err != nil {
 		return err
 	}
-	defer p.give(c)
+	defer p.release(c)
 	c.ctx = ctx
 	return work(c)
 }
 
-func (p *pool) take() (*conn, error) {
+func (p *pool) acquire() (*conn, error) {
 	p.db.mu.Lock()
 	defer p.db.mu.Unlock()
 	if p.db.closed {
@@ -226,9 +226,9 @@ func (p *pool) take() (*conn, error) {
 	return &conn{Conn: opened, db: p.db, statements: map[string]statement{}}, nil
 }
 
-func (p *pool) give(c *conn) {
+func (p *pool) release(c *conn) {
 	c.ctx = nil
-	if len(c.statements) > keptStatements {
+	if len(c.statements) > maxStatements {
 		c.forgetStatements()
 	}
 	p.db.mu.Lock()

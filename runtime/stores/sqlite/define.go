@@ -65,7 +65,7 @@ func (c *conn) redefine(r *spec.Resource) (index.Layout, error) {
 			}
 		}
 	}
-	counts, err := c.one("SELECT last_field, (SELECT live FROM itemtypes WHERE name = ?) FROM counters", r.Name)
+	counts, err := c.queryRow("SELECT last_field, (SELECT live FROM itemtypes WHERE name = ?) FROM counters", r.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (c *conn) reindex(itemtype string, pending index.Layout, after string) (las
 	// Another process may have finished or dropped some of them.
 	pending = slices.DeleteFunc(layout.Pending(), func(f index.Field) bool { return !pending.Has(f) })
 	hasTokens := slices.ContainsFunc(pending, func(f index.Field) bool { return !f.Keyed() })
-	f, read := newFiler(c), 0
+	f, read := newIndexer(c), 0
 	const sql = "SELECT " + rowColumns + ", n FROM records r WHERE itemtype = ? AND deleted = 0 AND id > ? ORDER BY id"
 	err = c.each(sql, []any{itemtype, after}, func(r row) bool {
 		fields := indexRow(r).Record().Fields

@@ -8,35 +8,35 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 
-// A plan is how to read the records for which a condition holds. SQLite cannot
+// A queryPlan is how to read the records for which a condition holds. SQLite cannot
 // choose it, since every index is in one table.
-type plan struct {
+type queryPlan struct {
 	c        *conn
 	itemtype index.Itemtype
 	tests    []index.Cond
-	// single holds the fields in which no record has several keys.
-	single map[int64]bool
+	// singleValued holds the fields in which no record has several keys.
+	singleValued map[int64]bool
 	// driver is the test that the fewest records pass, or -1. size counts them, up
 	// to a bound.
 	driver, size int
-	// balance is the number of matches at which a page is dearest; see Select.
-	balance int
-	few     bool
+	// breakEven is the number of matches at which a page is dearest; see Select.
+	breakEven int
+	few       bool
 }
 
-func (c *conn) newPlan(t index.Itemtype, cond index.Cond) (*plan, error) {
-	p := &plan{c: c, itemtype: t, single: map[int64]bool{}, driver: -1}
+func (c *conn) newPlan(t index.Itemtype, cond index.Cond) (*queryPlan, error) {
+	p := &queryPlan{c: c, itemtype: t, singleValued: map[int64]bool{}, driver: -1}
 	for _, test := range cond.Conjuncts() {
 		if test.Op != query.In {
 			p.tests = append(p.tests, test)
 			continue
 		}
-		found, err := c.one("SELECT 1 FROM keys WHERE field = ? AND key = ?", test.Field, several)
+		found, err := c.queryRow("SELECT 1 FROM keys WHERE field = ? AND key = ?", test.Field, multiValueKey)
 		if err != nil {
 			return nil, err
 		}
 		// Two bounds are one range only if the same value must meet both.
-		p.single[test.Field] = found == nil
+		p.singleValued[test.Field] = found == nil
 		if i := p.rangeOf(test.Field); i >= 0 && isRange(test) {
 			p.tests[i].Span = p.tests[i].Span.Within(test.Span)
 		} else {
@@ -55,12 +55,12 @@ func isPoint(c index.Cond) bool {
 }
 
 // rangeOf finds the test that bounds the only value of a field, or returns -1.
-func (p *plan) rangeOf(field int64) int {
-	return slices.IndexFunc(p.tests, func(c index.Cond) bool { return isRange(c) && c.Field == field && p.single[field] })
+func (p *queryPlan) rangeOf(field int64) int {
+	return slices.IndexFunc(p.tests, func(c index.Cond) bool { return isRange(c) && c.Field == field && p.singleValued[field] })
 }
 
 // choose finds the driver, counting no further than bound.
-func (p *plan) choose(bound int) error {
+func (p *queryPlan) choose(bound int) error {
 	p.size = bound
 	for i, test := range p.tests {
 		selected, _, ok := source(test)
@@ -79,11 +79,11 @@ func (p *plan) choose(bound int) error {
 }
 
 // others is the conditions on d of every test but one.
-func (p *plan) others(skipped int, exact bool) clause {
+func (p *queryPlan) others(skipped int, exact bool) clause {
 	var conditions []clause
 	for i, c := range p.tests {
 		if i != skipped {
-			conditions = append(conditions, test(c, exact))
+			conditions = append(conditions, condition(c, exact))
 		}
 	}
 	return allOf(conditions...)
@@ -91,7 +91,7 @@ func (p *plan) others(skipped int, exact bool) clause {
 
 // driven selects, as d, the driver's records that pass the other tests: of its
 // first limit records, or of all for -1.
-func (p *plan) driven(exact bool, limit int) clause {
+func (p *queryPlan) driven(exact bool, limit int) clause {
 	from, skipped := ofItemtype(p.itemtype.Name, false), -1
 	if p.driver >= 0 {
 		var whole bool
@@ -127,22 +127,22 @@ func (c *conn) Count(t index.Itemtype, cond index.Cond) (int, error) {
 		return 0, err
 	}
 	if p.driver >= 0 && len(p.tests) > 1 && p.size < countedBound {
-		if err := p.affordable(slices.Concat(p.tests[:p.driver], p.tests[p.driver+1:])); err != nil {
+		if err := p.checkCost(slices.Concat(p.tests[:p.driver], p.tests[p.driver+1:])); err != nil {
 			return 0, err
 		}
 	}
-	if p.driver < 0 || isPoint(p.tests[p.driver]) || p.single[p.tests[p.driver].Field] {
+	if p.driver < 0 || isPoint(p.tests[p.driver]) || p.singleValued[p.tests[p.driver].Field] {
 		return c.count(p.driven(true, -1))
 	}
 	return c.count(p.driven(true, -1).inside(" FROM (SELECT DISTINCT d.n", ")"))
 }
 
-// affordable returns index.ErrScan if a test would gather so many entries that
+// checkCost returns index.ErrScan if a test would gather so many entries that
 // reading the driver's records is cheaper.
-func (p *plan) affordable(tests []index.Cond) error {
+func (p *queryPlan) checkCost(tests []index.Cond) error {
 	const entriesPerRecord = 20
 	for _, test := range tests {
-		if err := p.affordable(test.Args); err != nil {
+		if err := p.checkCost(test.Args); err != nil {
 			return err
 		}
 		if test.Op != query.In || probeable(test) {
@@ -159,6 +159,6 @@ func (p *plan) affordable(tests []index.Cond) error {
 
 // count counts the rows of a clause that begins with FROM.
 func (c *conn) count(from clause) (int, error) {
-	n, err := c.number("SELECT count(*)"+from.text, from.args...)
+	n, err := c.queryInt("SELECT count(*)"+from.text, from.args...)
 	return int(n), err
 }

@@ -15,7 +15,7 @@ type records struct{ db *DB }
 func (records) Atomic() bool { return true }
 
 func (s records) Get(ctx context.Context, refs []stores.Ref) (found []stores.Record, err error) {
-	err = s.db.glance(ctx, func(c *conn) error {
+	err = s.db.readOneStatement(ctx, func(c *conn) error {
 		found, err = index.Get(c, refs)
 		return err
 	})
@@ -66,7 +66,7 @@ func (c *conn) Get(ids []string, visit index.Visit) error {
 	if len(ids) == 1 {
 		return c.rows("SELECT "+rowColumns+" FROM records r WHERE id = ?", []any{ids[0]}, visit)
 	}
-	return c.rows("SELECT "+rowColumns+" FROM records r WHERE id IN (SELECT value FROM json_each(?))", []any{list(ids)}, visit)
+	return c.rows("SELECT "+rowColumns+" FROM records r WHERE id IN (SELECT value FROM json_each(?))", []any{jsonArray(ids)}, visit)
 }
 
 type parsedLayout struct {
@@ -80,14 +80,14 @@ func (c *conn) Itemtypes(name string) ([]index.Itemtype, error) {
 		sql, args = sql+" WHERE name = ?", []any{name}
 	}
 	var itemtypes []index.Itemtype
-	var broken error
+	var decodeErr error
 	err := c.each(sql, args, func(r row) bool {
 		cached, _ := c.db.layouts.Load(r.text(0))
 		parsed, _ := cached.(*parsedLayout)
 		if parsed == nil || parsed.text != r.text(2) {
 			parsed = &parsedLayout{text: r.text(2)}
-			broken = json.Unmarshal([]byte(parsed.text), &parsed.layout)
-			if broken != nil {
+			decodeErr = json.Unmarshal([]byte(parsed.text), &parsed.layout)
+			if decodeErr != nil {
 				return false
 			}
 			c.db.layouts.Store(r.text(0), parsed)
@@ -95,8 +95,8 @@ func (c *conn) Itemtypes(name string) ([]index.Itemtype, error) {
 		itemtypes = append(itemtypes, index.Itemtype{Name: r.text(0), Live: int(r.int(1)), Layout: parsed.layout})
 		return true
 	})
-	if broken != nil {
-		return nil, broken
+	if decodeErr != nil {
+		return nil, decodeErr
 	}
 	return itemtypes, err
 }
@@ -111,7 +111,7 @@ func (c *conn) layout(itemtype string) (index.Layout, error) {
 
 func (c *conn) Terms(prefixes []string, visit func(string)) error {
 	const sql = "SELECT group_concat(term, ',') FROM json_each(?) p CROSS JOIN terms ON term >= p.value AND term < p.value || ?"
-	r, err := c.one(sql, list(prefixes), highest)
+	r, err := c.queryRow(sql, jsonArray(prefixes), maxChar)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (c *conn) Terms(prefixes []string, visit func(string)) error {
 }
 
 func (c *conn) TermsContaining(prefix, part string, limit int) (terms []string, err error) {
-	err = c.each("SELECT term FROM terms WHERE term >= ? AND term < ? AND instr(term, ?)", []any{prefix, prefix + highest, part}, func(r row) bool {
+	err = c.each("SELECT term FROM terms WHERE term >= ? AND term < ? AND instr(term, ?)", []any{prefix, prefix + maxChar, part}, func(r row) bool {
 		terms = append(terms, r.text(0))
 		return len(terms) < limit
 	})
@@ -130,16 +130,16 @@ func (c *conn) TermsContaining(prefix, part string, limit int) (terms []string, 
 }
 
 func (c *conn) CountMatching(tokens index.Tokens, limit int) (int, error) {
-	return c.count(piece("SELECT 1 FROM words WHERE words MATCH ?", match(tokens)).limit(limit).inside(" FROM (", ")"))
+	return c.count(fragment("SELECT 1 FROM words WHERE words MATCH ?", ftsQuery(tokens)).limit(limit).inside(" FROM (", ")"))
 }
 
 func (c *conn) Matching(tokens index.Tokens, visit index.Visit) error {
 	const sql = "SELECT " + rowColumns + " FROM words CROSS JOIN records r ON r.n = words.rowid WHERE words MATCH ? ORDER BY words.rowid"
-	return c.rows(sql, []any{match(tokens)}, visit)
+	return c.rows(sql, []any{ftsQuery(tokens)}, visit)
 }
 
-// match writes an FTS5 query. Tokens hold only letters and digits.
-func match(t index.Tokens) string {
+// ftsQuery writes an FTS5 query. Tokens hold only letters and digits.
+func ftsQuery(t index.Tokens) string {
 	switch {
 	case t.Prefix:
 		return `"` + t.Token + `"*`
@@ -152,7 +152,7 @@ func match(t index.Tokens) string {
 	}
 	texts := make([]string, len(parts))
 	for i, part := range parts {
-		texts[i] = match(part)
+		texts[i] = ftsQuery(part)
 	}
 	return "(" + strings.Join(texts, op) + ")"
 }

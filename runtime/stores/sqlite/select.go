@@ -8,8 +8,8 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 
-// sample is how many of the driver's records tell the share that passes the other tests.
-const sample = 200
+// sampleSize is how many of the driver's records tell the share that passes the other tests.
+const sampleSize = 200
 
 // Select chooses among three ways to a page of want records out of m matches:
 //
@@ -33,32 +33,32 @@ func (c *conn) Select(t index.Itemtype, cond index.Cond, want int, ordered bool)
 		p.driver = 0
 		return p, nil
 	}
-	p.balance = int(math.Sqrt(float64(want) * float64(t.Live)))
+	p.breakEven = int(math.Sqrt(float64(want) * float64(t.Live)))
 	if want == 0 {
-		p.balance = t.Live
+		p.breakEven = t.Live
 	}
-	if err := p.choose(2*p.balance + 1); err != nil || !p.narrow() {
+	if err := p.choose(2*p.breakEven + 1); err != nil || !p.narrow() {
 		return p, err
 	}
 	if want > 0 && !ordered && isPoint(p.tests[p.driver]) {
 		return p, nil
 	}
 	// Reading a record costs as much as passing some sixty entries.
-	few, matches := max(want, p.balance/8), p.size
+	few, matches := max(want, p.breakEven/8), p.size
 	if want > 0 && matches > few && len(p.tests) > 1 {
-		matches, err = c.count(p.driven(false, sample))
-		matches = matches * p.size / min(sample, p.size)
+		matches, err = c.count(p.driven(false, sampleSize))
+		matches = matches * p.size / min(sampleSize, p.size)
 	}
 	p.few = want == 0 || matches <= few
 	return p, err
 }
 
 // narrow reports whether the driver's records are few enough to gather.
-func (p *plan) narrow() bool { return p.driver >= 0 && p.size <= 2*p.balance }
+func (p *queryPlan) narrow() bool { return p.driver >= 0 && p.size <= 2*p.breakEven }
 
-func (p *plan) Few() bool { return p.few }
+func (p *queryPlan) Few() bool { return p.few }
 
-func (p *plan) Scan(w index.Walk, visit index.Visit) error {
+func (p *queryPlan) Scan(w index.Walk, visit index.Visit) error {
 	if p.few && !w.Deleted {
 		all := p.driven(false, -1).inside("SELECT "+rowColumns+" FROM records r WHERE n IN (SELECT d.n", ")")
 		return p.c.rows(all.text, all.args, visit)
@@ -83,10 +83,10 @@ func (p *plan) Scan(w index.Walk, visit index.Visit) error {
 	}
 	var bounds []clause
 	if w.Above != "" {
-		bounds = append(bounds, piece("d.id > ?", w.Above))
+		bounds = append(bounds, fragment("d.id > ?", w.Above))
 	}
 	if w.Below != "" {
-		bounds = append(bounds, piece("d.id < ?", w.Below))
+		bounds = append(bounds, fragment("d.id < ?", w.Below))
 	}
 	from, order = from.inside(" FROM (", ") d"), " ORDER BY "+order
 	filter, err := p.filter(join(" WHERE ", from, allOf(bounds...)).inside("", order), w.Descending, implied)
@@ -99,9 +99,9 @@ func (p *plan) Scan(w index.Walk, visit index.Visit) error {
 
 // bound shortens a walk of a field to the keys that the tests admit. It also
 // returns the test that the walk then implies, or -1.
-func (p *plan) bound(field int64, span index.Span) (bounded index.Span, implied int) {
+func (p *queryPlan) bound(field int64, span index.Span) (bounded index.Span, implied int) {
 	i := slices.IndexFunc(p.tests, func(c index.Cond) bool {
-		return c.Op == query.In && c.Field == field && p.single[field] && (isRange(c) || c.Span == index.Span{})
+		return c.Op == query.In && c.Field == field && p.singleValued[field] && (isRange(c) || c.Span == index.Span{})
 	})
 	if i < 0 {
 		return span, -1
@@ -118,7 +118,7 @@ func (p *plan) bound(field int64, span index.Span) (bounded index.Span, implied 
 }
 
 // filter returns the condition on the entries, d, of a walk.
-func (p *plan) filter(walk clause, descending bool, implied int) (clause, error) {
+func (p *queryPlan) filter(walk clause, descending bool, implied int) (clause, error) {
 	probes := p.others(implied, false)
 	if p.driver < 0 || p.driver == implied {
 		return probes, nil
@@ -134,16 +134,16 @@ func (p *plan) filter(walk clause, descending bool, implied int) (clause, error)
 	// Evenly spread matches fill the page long before this edge. If the walk gets
 	// past it, SQLite gathers the driver's records after all. The edge is nearer for
 	// a test that needs the record itself.
-	reach := 2 * p.balance
+	reach := 2 * p.breakEven
 	if !probeable(p.tests[p.driver]) {
-		reach = p.balance / 8
+		reach = p.breakEven / 8
 	}
-	find := join(" LIMIT 1 OFFSET +", walk.inside("SELECT d.key, d.id", ""), piece("?", int64(reach)))
-	edge, err := p.c.one(find.text, find.args...)
+	find := join(" LIMIT 1 OFFSET +", walk.inside("SELECT d.key, d.id", ""), fragment("?", int64(reach)))
+	edge, err := p.c.queryRow(find.text, find.args...)
 	if edge == nil {
 		return probes, err
 	}
-	before := piece("CASE WHEN (d.key, d.id) < (?, ?)", edge[0], edge[1])
+	before := fragment("CASE WHEN (d.key, d.id) < (?, ?)", edge[0], edge[1])
 	if descending {
 		before.text = "CASE WHEN (d.key, d.id) > (?, ?)"
 	}

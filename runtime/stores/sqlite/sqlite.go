@@ -81,11 +81,11 @@ func open(ctx context.Context, path string) (*DB, error) {
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 	db := &DB{}
 	db.readers = pool{
-		db: db, turns: make(chan struct{}, max(16, 2*runtime.GOMAXPROCS(0))),
+		db: db, slots: make(chan struct{}, max(16, 2*runtime.GOMAXPROCS(0))),
 		dsn: uri.String() + "?mode=rw&_busy_timeout=10000&_query_only=1&_pragma=cache_size(-2000)&_pragma=temp_store(memory)",
 	}
 	db.writer = pool{
-		db: db, turns: make(chan struct{}, 1),
+		db: db, slots: make(chan struct{}, 1),
 		dsn: uri.String() + "?mode=rw&_busy_timeout=10000&_synchronous=FULL&_pragma=journal_size_limit(67108864)",
 	}
 	if err := db.writer.use(ctx, prepare); err != nil {
@@ -127,7 +127,7 @@ func prepare(c *conn) error {
 	if err != nil {
 		return err
 	}
-	if err := c.patiently("PRAGMA journal_mode = WAL"); err != nil {
+	if err := c.execRetrying("PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
 	if empty {
@@ -143,7 +143,7 @@ func prepare(c *conn) error {
 }
 
 func inspect(c *conn) (empty bool, err error) {
-	r, err := c.one(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version`)
+	r, err := c.queryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version`)
 	switch {
 	case err != nil:
 		return false, err
@@ -168,13 +168,13 @@ func (*DB) Batch() int { return 25_000 }
 
 // Ping fails when the file cannot be read. It does not wait for a writer.
 func (db *DB) Ping(ctx context.Context) error {
-	return db.glance(ctx, func(c *conn) error { return c.exec("SELECT last_field FROM counters") })
+	return db.readOneStatement(ctx, func(c *conn) error { return c.exec("SELECT last_field FROM counters") })
 }
 
 // Close closes the file. Calls that have begun finish first.
 func (db *DB) Close() error {
-	db.writer.turns <- struct{}{}
-	defer func() { <-db.writer.turns }()
+	db.writer.slots <- struct{}{}
+	defer func() { <-db.writer.slots }()
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	var err error
@@ -192,8 +192,8 @@ func (db *DB) Snapshot(ctx context.Context, read func(context.Context) error) er
 	return db.read(ctx, func(c *conn) error { return read(context.WithValue(ctx, snapshotKey{db}, c)) })
 }
 
-// glance runs work that needs only one statement.
-func (db *DB) glance(ctx context.Context, work func(*conn) error) error {
+// readOneStatement runs work that needs only one statement.
+func (db *DB) readOneStatement(ctx context.Context, work func(*conn) error) error {
 	if c, ok := ctx.Value(snapshotKey{db}).(*conn); ok {
 		return work(c)
 	}

@@ -12,8 +12,8 @@ type state struct{ db *DB }
 const (
 	entryColumns = "key, value, version, expires"
 	unexpired    = "(expires IS NULL OR expires > ?)"
-	// highest sorts after every character.
-	highest = "\xff"
+	// maxChar sorts after every character.
+	maxChar = "\xff"
 )
 
 func now() int64 { return time.Now().UnixMilli() }
@@ -27,8 +27,8 @@ func entry(kind string, r row) stores.Entry {
 }
 
 func (s state) Get(ctx context.Context, kind, key string) (e stores.Entry, err error) {
-	err = s.db.glance(ctx, func(c *conn) error {
-		r, err := c.one("SELECT "+entryColumns+" FROM entries WHERE kind = ? AND key = ? AND "+unexpired, kind, key, now())
+	err = s.db.readOneStatement(ctx, func(c *conn) error {
+		r, err := c.queryRow("SELECT "+entryColumns+" FROM entries WHERE kind = ? AND key = ? AND "+unexpired, kind, key, now())
 		if r != nil {
 			e = entry(kind, r)
 		} else if err == nil {
@@ -64,7 +64,7 @@ func (c *conn) put(entries []stores.Entry) error {
 // expect returns stores.ErrConflict unless an entry has the version, which is
 // zero when it does not exist.
 func (c *conn) expect(kind, key string, version int64) error {
-	stored, err := c.number("SELECT version FROM entries WHERE kind = ? AND key = ? AND "+unexpired, kind, key, now())
+	stored, err := c.queryInt("SELECT version FROM entries WHERE kind = ? AND key = ? AND "+unexpired, kind, key, now())
 	if err == nil && stored != version {
 		return stores.ErrConflict
 	}
@@ -82,7 +82,7 @@ func (s state) Delete(ctx context.Context, kind, key string, version int64) erro
 }
 
 func (s state) List(ctx context.Context, r stores.Range) (entries []stores.Entry, err error) {
-	from, to, order := r.Prefix, r.Prefix+highest, "key"
+	from, to, order := r.Prefix, r.Prefix+maxChar, "key"
 	if r.Descending {
 		order = "key DESC"
 	}
@@ -92,7 +92,7 @@ func (s state) List(ctx context.Context, r stores.Range) (entries []stores.Entry
 		from = max(from, r.After+"\x00")
 	}
 	sql := "SELECT " + entryColumns + " FROM entries WHERE kind = ? AND key >= ? AND key < ? AND " + unexpired + " ORDER BY " + order
-	err = s.db.glance(ctx, func(c *conn) error {
+	err = s.db.readOneStatement(ctx, func(c *conn) error {
 		return c.each(sql, []any{r.Kind, from, to, now()}, func(found row) bool {
 			entries = append(entries, entry(r.Kind, found))
 			return len(entries) != r.Limit
@@ -102,7 +102,7 @@ func (s state) List(ctx context.Context, r stores.Range) (entries []stores.Entry
 }
 
 func (s state) Kinds(ctx context.Context) (kinds []string, err error) {
-	err = s.db.glance(ctx, func(c *conn) error {
+	err = s.db.readOneStatement(ctx, func(c *conn) error {
 		return c.each("SELECT DISTINCT kind FROM entries WHERE "+unexpired+" ORDER BY kind", []any{now()}, func(r row) bool {
 			kinds = append(kinds, r.text(0))
 			return true

@@ -14,7 +14,7 @@ func fieldsOf(r stores.Record) map[string]any { return r.Fields }
 
 // churn fills the store so that its indexes are built in every way: by writes, by
 // Define over existing records, and by rewrites. It checks after each change.
-func (t trial) churn(random *Random, check func(all []stores.Record)) {
+func (t harness) churn(random *Random, check func(all []stores.Record)) {
 	size := 150
 	if !t.Records.Atomic() {
 		size = 40
@@ -39,7 +39,7 @@ func (t trial) churn(random *Random, check func(all []stores.Record)) {
 	check(all)
 }
 
-func answersAsQueryDefines(t trial) {
+func answersAsQueryDefines(t harness) {
 	random := NewRandom(1, t.Plain)
 	t.churn(random, func(all []stores.Record) {
 		for range all {
@@ -78,7 +78,7 @@ func Best(records []stores.Record, text string, scopes []stores.Scope, limit int
 	return ids[:min(limit, len(ids))]
 }
 
-func ranksAsQueryDefines(t trial) {
+func ranksAsQueryDefines(t harness) {
 	random := NewRandom(2, t.Plain)
 	t.churn(random, func(all []stores.Record) {
 		for range 100 {
@@ -94,14 +94,14 @@ func ranksAsQueryDefines(t trial) {
 	})
 }
 
-func (t trial) search(text string, scope stores.Scope, limit int) []stores.Record {
+func (t harness) search(text string, scope stores.Scope, limit int) []stores.Record {
 	t.Helper()
 	found, err := t.Records.Fuzzy(t.ctx, text, []stores.Scope{scope}, limit)
 	t.must(err)
 	return found
 }
 
-func findsDespiteTypos(t trial) {
+func findsDespiteTypos(t harness) {
 	t.write(Record(`{"_id":"a","name":"Website redesign"}`), Record(`{"_id":"b","name":"Annual budget"}`),
 		Record(`{"_id":"c","name":"Website redesign","_deleted":true}`))
 	scope := stores.Scope{Itemtype: "task", Fields: []query.Field{Field("name")}}
@@ -111,7 +111,7 @@ func findsDespiteTypos(t trial) {
 	}
 }
 
-func searchesOnlyTheScopes(t trial) {
+func searchesOnlyTheScopes(t harness) {
 	hidden := 30
 	if t.Records.Atomic() {
 		hidden = 300

@@ -21,7 +21,7 @@ import (
 func Records(t *testing.T, open func(*testing.T) Subject) {
 	for _, c := range []struct {
 		name   string
-		run    func(trial)
+		run    func(harness)
 		atomic bool
 	}{
 		{"KeepsRecordsAsGiven", keepsRecordsAsGiven, false},
@@ -40,17 +40,17 @@ func Records(t *testing.T, open func(*testing.T) Subject) {
 		{"RanksAsQueryDefines", ranksAsQueryDefines, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			trial := begin(t, open(t))
-			if c.atomic && !trial.Records.Atomic() {
+			h := begin(t, open(t))
+			if c.atomic && !h.Records.Atomic() {
 				t.Skip("the store is not atomic")
 			}
-			trial.must(trial.Records.Define(trial.ctx, Resources()))
-			c.run(trial)
+			h.must(h.Records.Define(h.ctx, Resources()))
+			c.run(h)
 		})
 	}
 }
 
-func keepsRecordsAsGiven(t trial) {
+func keepsRecordsAsGiven(t harness) {
 	given := Record(`{"_id":"a","priority":"31","due":"03/04/2026","info":"","none":null,"list":[[],{},[1,{"x":[]}]],"text":"<é\n\"\\\u0000😀"}`)
 	if !t.Plain {
 		maps.Copy(given.Fields, Record(`{"big":123456789012345678901234567890,"fine":1.10,"a.b":{"$set":1,"":2},"$cost":1e3}`).Fields)
@@ -68,7 +68,7 @@ func keepsRecordsAsGiven(t trial) {
 	}
 }
 
-func getsByID(t trial) {
+func getsByID(t harness) {
 	t.write(Record(`{"_id":"a"}`), Record(`{"_id":"b","_deleted":true}`), Record(`{"_id":"c","itemtype":"person"}`))
 
 	typed, err := t.Records.Get(t.ctx, []stores.Ref{{Itemtype: "task", ID: "a"}, {Itemtype: "task", ID: "c"}})
@@ -79,7 +79,7 @@ func getsByID(t trial) {
 	t.wantIDs(t.get())
 }
 
-func (t trial) wantConflict(why string, change stores.Change) {
+func (t harness) wantConflict(why string, change stores.Change) {
 	t.Helper()
 	if _, err := t.Records.Commit(t.ctx, change); !errors.Is(err, stores.ErrConflict) {
 		t.Errorf("%s: got %v, want a conflict", why, err)
@@ -88,7 +88,7 @@ func (t trial) wantConflict(why string, change stores.Change) {
 
 func writing(writes ...stores.Record) stores.Change { return stores.Change{Writes: writes} }
 
-func checksVersions(t trial) {
+func checksVersions(t harness) {
 	first := t.write(Record(`{"_id":"a","name":"one"}`))[0]
 	second := t.write(with(first, "name", "two"))[0]
 
@@ -106,7 +106,7 @@ func ownedBy(id string) []query.Query {
 	return []query.Query{{Itemtype: "task", Where: Field("owner").Is(id)}}
 }
 
-func checksUnchangedAndEmpty(t trial) {
+func checksUnchangedAndEmpty(t harness) {
 	stale := t.write(Record(`{"_id":"ann","itemtype":"person"}`))[0]
 	ann := t.write(with(stale, "name", "Ann"))[0]
 	task := Record(`{"_id":"t","owner":"ann"}`)
@@ -129,12 +129,12 @@ func note(key string) stores.Entry {
 	return stores.Entry{Kind: "note", Key: key, Value: json.RawMessage(`{"n":1}`)}
 }
 
-func (t trial) wantNotes(want ...string) {
+func (t harness) wantNotes(want ...string) {
 	t.Helper()
 	t.wantKeys(stores.Range{Kind: "note"}, want...)
 }
 
-func putsEntries(t trial) {
+func putsEntries(t harness) {
 	change := stores.Change{Writes: []stores.Record{Record(`{"_id":"a"}`)}, Entries: []stores.Entry{note("kept")}}
 
 	_, err := t.Records.Commit(t.ctx, change)
@@ -145,7 +145,7 @@ func putsEntries(t trial) {
 	t.wantNotes("kept")
 }
 
-func cancelledWritesNothing(t trial) {
+func cancelledWritesNothing(t harness) {
 	ctx, cancel := context.WithCancel(t.ctx)
 	cancel()
 
@@ -158,7 +158,7 @@ func cancelledWritesNothing(t trial) {
 	t.wantNotes()
 }
 
-func commitsAllOrNothing(t trial) {
+func commitsAllOrNothing(t harness) {
 	t.write(Record(`{"_id":"taken"}`))
 	t.must(t.State.Put(t.ctx, note("taken")))
 	fresh := Record(`{"_id":"fresh","owner":"ann"}`)
@@ -174,7 +174,7 @@ func commitsAllOrNothing(t trial) {
 	t.wantNotes("taken")
 }
 
-func countsExactly(t trial) {
+func countsExactly(t harness) {
 	const clients, adds = 6, 5
 	t.write(Record(`{"_id":"a","priority":"0"}`))
 
@@ -205,7 +205,7 @@ func countsExactly(t trial) {
 
 // allowsNoWriteSkew races pairs of changes that write different records, and of
 // which each forbids the other.
-func allowsNoWriteSkew(t trial) {
+func allowsNoWriteSkew(t harness) {
 	for round := range 15 {
 		id := func(name string) string { return fmt.Sprint(name, round) }
 		person := func(name string) stores.Record {
@@ -240,7 +240,7 @@ func allowsNoWriteSkew(t trial) {
 	}
 }
 
-func reindexesUnderWrites(t trial) {
+func reindexesUnderWrites(t harness) {
 	done := make(chan struct{})
 	written := make([]int, 3)
 	var wg sync.WaitGroup

@@ -16,7 +16,7 @@ import (
 func State(t *testing.T, open func(*testing.T) stores.State) {
 	for _, c := range []struct {
 		name string
-		run  func(trial)
+		run  func(harness)
 	}{
 		{"KeepsEntries", keepsEntries},
 		{"ChecksVersions", checksEntryVersions},
@@ -28,7 +28,7 @@ func State(t *testing.T, open func(*testing.T) stores.State) {
 	}
 }
 
-func (t trial) wantKeys(r stores.Range, want ...string) {
+func (t harness) wantKeys(r stores.Range, want ...string) {
 	t.Helper()
 	entries, err := t.State.List(t.ctx, r)
 	t.must(err)
@@ -41,14 +41,14 @@ func (t trial) wantKeys(r stores.Range, want ...string) {
 	}
 }
 
-func (t trial) wantError(why string, err, want error) {
+func (t harness) wantError(why string, err, want error) {
 	t.Helper()
 	if !errors.Is(err, want) {
 		t.Errorf("%s: got %v, want %v", why, err, want)
 	}
 }
 
-func keepsEntries(t trial) {
+func keepsEntries(t harness) {
 	given := stores.Entry{
 		Kind: "token", Key: "$a.b\x00é", Value: json.RawMessage(`{"z":9007199254740993,"$a.b":1.10}`),
 		Expires: time.Now().Add(time.Hour).Truncate(time.Millisecond),
@@ -65,7 +65,7 @@ func keepsEntries(t trial) {
 	t.wantError("another kind", other, stores.ErrNotFound)
 }
 
-func checksEntryVersions(t trial) {
+func checksEntryVersions(t harness) {
 	t.must(t.State.Put(t.ctx, note("a")))
 	next, missing := note("a"), note("b")
 	next.Version, missing.Version = 1, 1
@@ -81,7 +81,7 @@ func checksEntryVersions(t trial) {
 	t.wantNotes()
 }
 
-func forgetsExpired(t trial) {
+func forgetsExpired(t harness) {
 	expired := note("a")
 	expired.Expires = time.Now().Add(-time.Second)
 	t.must(t.State.Put(t.ctx, expired))
@@ -103,7 +103,7 @@ func forgetsExpired(t trial) {
 	}
 }
 
-func listsInOrder(t trial) {
+func listsInOrder(t harness) {
 	other := note("a/1")
 	other.Kind = "no"
 	t.must(t.State.Put(t.ctx, note("b"), note("a/2"), note("a/😀"), note("a/1"), note("a0"), note("B"), other))
@@ -121,7 +121,7 @@ func listsInOrder(t trial) {
 	t.wantKeys(stores.Range{Kind: "note", Descending: true, Limit: 1}, "b")
 }
 
-func hasOneWinner(t trial) {
+func hasOneWinner(t harness) {
 	for version := range int64(4) {
 		var winners atomic.Int32
 		var wg sync.WaitGroup

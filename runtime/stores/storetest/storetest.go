@@ -59,21 +59,21 @@ func Field(path string) query.Field {
 	return f
 }
 
-// A trial is a Subject in one test.
-type trial struct {
+// A harness is a Subject in one test.
+type harness struct {
 	Subject
 	*testing.T
 	ctx context.Context
 }
 
-func begin(t *testing.T, s Subject) trial {
+func begin(t *testing.T, s Subject) harness {
 	if s.Context == nil {
 		s.Context = t.Context()
 	}
-	return trial{s, t, s.Context}
+	return harness{s, t, s.Context}
 }
 
-func (t trial) must(err error) {
+func (t harness) must(err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -93,14 +93,14 @@ func Record(format string, args ...any) stores.Record {
 	return r
 }
 
-func (t trial) write(writes ...stores.Record) []stores.Record {
+func (t harness) write(writes ...stores.Record) []stores.Record {
 	t.Helper()
 	stored, err := t.Records.Commit(t.ctx, stores.Change{Writes: writes})
 	t.must(err)
 	return stored
 }
 
-func (t trial) get(ids ...string) []stores.Record {
+func (t harness) get(ids ...string) []stores.Record {
 	t.Helper()
 	var refs []stores.Ref
 	for _, id := range ids {
@@ -128,7 +128,7 @@ func IDs(records []stores.Record) []string {
 	return ids
 }
 
-func (t trial) wantIDs(records []stores.Record, want ...string) {
+func (t harness) wantIDs(records []stores.Record, want ...string) {
 	t.Helper()
 	if got := IDs(records); !slices.Equal(got, want) {
 		t.Errorf("got records %q, want %q", got, want)

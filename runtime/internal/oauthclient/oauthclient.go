@@ -24,9 +24,9 @@ import (
 const (
 	// MaxBytes bounds a registration and a metadata document.
 	MaxBytes = 16 << 10
-	// trialTime is how long a client is kept that nobody has allowed anything.
-	trialTime = 30 * 24 * time.Hour
-	maxName   = 80
+	// unusedClientTime is how long a client is kept that nobody has allowed anything.
+	unusedClientTime = 30 * 24 * time.Hour
+	maxName          = 80
 )
 
 // The ways in which a client proves itself at the token endpoint.
@@ -60,8 +60,8 @@ type Metadata struct {
 type Client struct {
 	Metadata
 	SecretHash string `json:"secret,omitempty"`
-	// Fresh is when a metadata document is due to be fetched again.
-	Fresh time.Time `json:"fresh,omitzero"`
+	// FreshUntil is when a metadata document is due to be fetched again.
+	FreshUntil time.Time `json:"fresh,omitzero"`
 }
 
 // Publisher is the host of the client's metadata document: the one thing about
@@ -73,8 +73,8 @@ func (c Client) Publisher() string {
 	return ""
 }
 
-// Proves reports whether the secret is the client's. A public client needs none.
-func (c Client) Proves(secret string) bool {
+// AcceptsSecret reports whether the secret is the client's. A public client needs none.
+func (c Client) AcceptsSecret(secret string) bool {
 	return c.AuthMethod == Public || table.Matches(c.SecretHash, secret)
 }
 
@@ -91,10 +91,10 @@ func New(state stores.State, network Network) *Clients {
 
 // Register admits a client, and returns it with its secret, if it wants one.
 func (cs *Clients) Register(ctx context.Context, m Metadata) (_ Metadata, secret string, _ error) {
-	if len(m.RedirectURIs) == 0 || slices.ContainsFunc(m.RedirectURIs, Unsafe) {
+	if len(m.RedirectURIs) == 0 || slices.ContainsFunc(m.RedirectURIs, UnsafeRedirect) {
 		return m, "", &Refusal{"invalid_redirect_uri", "give redirect_uris that use https, http on loopback or a reversed-domain scheme such as com.example.app, with no fragment"}
 	}
-	m.ID, m.Name = rand.Text(), plain(m.Name)
+	m.ID, m.Name = rand.Text(), cleanName(m.Name)
 	switch m.AuthMethod {
 	case "":
 		m.AuthMethod = SecretBasic
@@ -107,7 +107,7 @@ func (cs *Clients) Register(ctx context.Context, m Metadata) (_ Metadata, secret
 		secret = rand.Text() + rand.Text()
 		c.SecretHash = table.Hash(secret)
 	}
-	return m, secret, cs.table.Put(ctx, table.Row[Client]{Key: table.Hash(m.ID), Value: c, Expires: time.Now().Add(trialTime)})
+	return m, secret, cs.table.Put(ctx, table.Row[Client]{Key: table.Hash(m.ID), Value: c, Expires: time.Now().Add(unusedClientTime)})
 }
 
 // Known returns a client as it was last seen, and fetches nothing.
@@ -119,7 +119,7 @@ func (cs *Clients) Known(ctx context.Context, id string) (Client, error) {
 	return row.Value, err
 }
 
-// Keep ends a client's trial, once a person has allowed it something.
+// Keep stops a client from expiring, once a person has allowed it something.
 func (cs *Clients) Keep(ctx context.Context, c Client) error {
 	return cs.table.Update(ctx, table.Hash(c.ID), func(row *table.Row[Client]) error {
 		row.Value, row.Expires = c, time.Time{}
@@ -130,8 +130,8 @@ func (cs *Clients) Keep(ctx context.Context, c Client) error {
 // editorSchemes are in wide use, though RFC 8252 asks for a reversed domain.
 var editorSchemes = []string{"cursor", "vscode", "vscode-insiders", "windsurf", "jetbrains"}
 
-// Unsafe reports whether a code must not be sent to a redirect URI.
-func Unsafe(redirectURI string) bool {
+// UnsafeRedirect reports whether a code must not be sent to a redirect URI.
+func UnsafeRedirect(redirectURI string) bool {
 	u, ok := plainURL(redirectURI)
 	return !ok || !protected.IsSecure(u) && !strings.Contains(u.Scheme, ".") && !slices.Contains(editorSchemes, u.Scheme)
 }
@@ -144,8 +144,8 @@ func plainURL(text string) (*url.URL, bool) {
 		!strings.ContainsFunc(u.Host, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
-// plain keeps a name from hiding or reordering the text around it.
-func plain(name string) string {
+// cleanName keeps a name from hiding or reordering the text around it.
+func cleanName(name string) string {
 	runes := []rune(strings.Join(strings.Fields(name), " "))
 	runes = slices.DeleteFunc(runes, func(r rune) bool { return !unicode.IsGraphic(r) })
 	return clip.Text(string(runes), maxName)
