@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime/internal/page"
+	"github.com/joinery-mcp/joinery/runtime/internal/skillfiles"
 	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
-	"github.com/joinery-mcp/joinery/runtime/skills"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -27,7 +27,7 @@ type connectData struct {
 	InPerson      bool
 	NeedsToken    bool
 	Setups        []clientSetup
-	Skills        []skills.Skill
+	Skills        []skillfiles.Skill
 }
 
 // A clientSetup is what to give one client, and where.
@@ -88,7 +88,7 @@ func shellWord(text string) string {
 
 func (c *Console) downloadSkill(v *visit) error {
 	file := v.r.PathValue("file")
-	i := slices.IndexFunc(c.skills, func(s skills.Skill) bool { return s.Name+".zip" == file })
+	i := slices.IndexFunc(c.skills, func(s skillfiles.Skill) bool { return s.Name+".zip" == file })
 	if i < 0 {
 		return stores.ErrNotFound
 	}

@@ -1,10 +1,12 @@
-// Package console is a server's web console, at /console: set-up lines, tools,
-// tokens, linked assistants, approvals and the audit trail. It may import
-// runtime, cli, state, skills and the subpackages of oauth, but not oauth itself.
+// Package console is a server's web console, at /console: set-up lines, tools, tokens,
+// linked assistants, approvals and the audit trail. Give [Part] to cli.Main. A program
+// without the command line calls [New], then [runtime.New], then [Console.Mount].
 //
-// A person signs in to their account, with or without OAuth. A token opens the
-// console too, but only the pages that do what the token can do over MCP. So an
-// agent cannot approve its own work or mint itself another token.
+// A person signs in to their account, with or without OAuth. A token opens the console
+// too, but only the pages that do what the token can do over MCP. So an agent cannot
+// approve its own work or mint itself another token.
+//
+// This package may import runtime, cli, stores, state and account, but not oauth.
 package console
 
 import (
@@ -19,7 +21,7 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/internal/page"
 	"github.com/joinery-mcp/joinery/runtime/internal/protected"
 	"github.com/joinery-mcp/joinery/runtime/internal/signin"
-	"github.com/joinery-mcp/joinery/runtime/skills"
+	"github.com/joinery-mcp/joinery/runtime/internal/skillfiles"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
@@ -35,30 +37,34 @@ const (
 //go:embed pages
 var pages embed.FS
 
-// Options adjust a Console.
+// Options adjust a [Console]. A server with a public URL needs none.
 type Options struct {
 	// URL is where browsers reach a server that has no public URL, such as
 	// http://127.0.0.1:8765. Approval links start with it.
 	URL string
 	// ApprovalTime is how long a request waits, and how long an approval holds.
+	// Zero means 15 minutes.
 	ApprovalTime time.Duration
 }
 
-// A Console is the pages of one server.
+// A Console is the pages of one server. Make one with [New].
 type Console struct {
 	config    *runtime.Config
 	resource  *protected.Resource
 	state     stores.State
 	gate      *signin.Gate
-	skills    []skills.Skill
+	skills    []skillfiles.Skill
 	approvals *approvals
 	server    *runtime.Server
 }
 
-// New makes the console of the server that cfg will make, and its approver unless it has
-// one. Call it before [runtime.New], and [Console.Mount] after. People sign
-// in to cfg.Directory or, without one, to local accounts. With a nil state there
-// are no accounts, and so only the pages that a token opens.
+// New returns the console of the server that cfg will make, and sets cfg.Approver if
+// that is nil. Then give cfg to [runtime.New], and the result to [Console.Mount].
+//
+// People sign in to cfg.Directory or, if that is nil, to the local accounts of package
+// account. state may be nil: there are then no accounts and no approvals, and so only
+// the pages that a token opens. For the console's tokens to work and its audit page to
+// fill, set cfg.Authenticate and cfg.Audit from package state.
 func New(cfg *runtime.Config, state stores.State, o Options) (*Console, error) {
 	res, err := protected.Of(cfg)
 	if err != nil {
@@ -72,11 +78,12 @@ func New(cfg *runtime.Config, state stores.State, o Options) (*Console, error) {
 			cfg.Approver = c.approvals.require
 		}
 	}
-	c.skills, err = skills.Read(cfg.Skill)
+	c.skills, err = skillfiles.Read(cfg.Skill)
 	return c, err
 }
 
-// Mount adds the pages. Each form posts to its own page.
+// Mount adds the pages under /console. mux must answer at the root of the host. Add
+// server to it yourself.
 func (c *Console) Mount(server *runtime.Server, mux *http.ServeMux) {
 	c.server = server
 	for pattern, show := range map[string]func(*visit) error{

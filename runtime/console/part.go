@@ -10,7 +10,8 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
-// Part serves the console, and includes [account.Part].
+// Part serves the console, unless "serve" is given --console=false. Give it to
+// [cli.Main]. It includes [account.Part].
 func Part(app *cli.App) {
 	var o Options
 	on := app.Serve.Flags().Bool("console", true, "serve the web console at /console")

@@ -60,8 +60,13 @@ func document(redirectURI, more string) http.HandlerFunc {
 
 func (p *publisher) flow(t *testing.T) (*oauthtest.Flow, table.Table[oauthclient.Client]) {
 	t.Helper()
-	state := webtest.State(t)
-	f := oauthtest.New(t, "ada", webtest.Password, serve(t, state, oauth.Options{Network: p.Network}).URL)
+	cfg, state := webtest.Config(t), webtest.State(t)
+	server, err := oauth.New(cfg, state, oauth.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	server.FetchDocumentsOver(p.Network)
+	f := oauthtest.New(t, "ada", webtest.Password, webtest.Serve(t, cfg, server.Mount).URL)
 	f.ClientID = documentURL
 	return f, table.Table[oauthclient.Client]{State: state, Kind: "client"}
 }

@@ -8,11 +8,13 @@ import (
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
 	"github.com/joinery-mcp/joinery/runtime/oauth/account"
 	"github.com/joinery-mcp/joinery/runtime/oauth/issuer"
 )
 
-// Part adds "serve --oauth", and includes [account.Part] and [issuer.Part].
+// Part adds "serve --oauth", which needs a store. Give it to [cli.Main]. It includes
+// [account.Part] and [issuer.Part].
 func Part(app *cli.App) {
 	var o Options
 	on := app.Serve.Flags().Bool("oauth", false, "let people link an assistant by signing in here")
@@ -24,7 +26,7 @@ func Part(app *cli.App) {
 		if o.TokenTime < time.Second {
 			return errors.New("--oauth-token-ttl must be at least 1s")
 		}
-		if err := issuer.CheckAddress(app); err != nil {
+		if err := protected.CheckAddress(app); err != nil {
 			return err
 		}
 		db, err := app.Store(ctx)

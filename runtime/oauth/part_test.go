@@ -12,9 +12,9 @@ import (
 	"github.com/joinery-mcp/joinery/internal/oauthtest"
 	"github.com/joinery-mcp/joinery/runtime/cli"
 	"github.com/joinery-mcp/joinery/runtime/console"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/oauth"
-	"github.com/joinery-mcp/joinery/runtime/oauth/issuer"
 	"github.com/joinery-mcp/joinery/runtime/skills"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 )
@@ -50,7 +50,7 @@ func TestCommandsSayWhatIsWrong(t *testing.T) {
 	notes.Run(t, "user remove bob", "", "error: there is no such user")
 	notes.Run(t, "serve --oauth --stdio --role admin", "", "error: OAuth works over HTTP only")
 	notes.Run(t, "serve --listen 127.0.0.1:0 --oauth --public-url http://mcp.test", "", "error: OAuth needs a public URL of the form https://host")
-	if issuer.CheckAddress(&cli.App{Config: webtest.Config(t), Listen: ":8765"}) == nil {
+	if protected.CheckAddress(&cli.App{Config: webtest.Config(t), Listen: ":8765"}) == nil {
 		t.Error("OAuth may listen beyond loopback without a public URL")
 	}
 }

@@ -1,9 +1,11 @@
-// Package oauth is the built-in authorization server, with which a person links
-// an assistant to their account by pasting one URL. It may import its
-// subpackages, cli and zitadel/oidc.
+// Package oauth is the built-in authorization server, with which a person links an
+// assistant to their account by pasting one URL. Give [Part] to cli.Main. A program
+// without the command line calls [New], then [runtime.New], then [Server.Mount].
 //
 // A server that only accepts an existing provider's tokens links package issuer
 // instead, and so neither zitadel/oidc nor a store.
+//
+// This package may import runtime, cli, stores, its subpackages and zitadel/oidc.
 package oauth
 
 import (
@@ -44,16 +46,14 @@ var (
 	authMethods   = []oidc.AuthMethod{oauthclient.Public, oauthclient.SecretBasic, oauthclient.SecretPost}
 )
 
-// Options adjust a Server. The zero Options are right for most.
+// Options adjust a [Server]. The zero Options are right for most.
 type Options struct {
-	// TokenTime is how long an access token lasts.
+	// TokenTime is how long an access token lasts. Zero means 15 minutes.
 	TokenTime time.Duration
-	// Network reaches clients' metadata documents.
-	Network oauthclient.Network
 }
 
-// A Server is an authorization server for one MCP server. It holds no state of
-// its own, so any replica can take any step of a flow.
+// A Server is an authorization server for one MCP server. Make one with [New]. It keeps
+// everything in the store, so any replica can take any step of a flow.
 type Server struct {
 	config    *runtime.Config
 	server    *runtime.Server
@@ -65,8 +65,12 @@ type Server struct {
 	tokenTime time.Duration
 }
 
-// New has the server that cfg makes accept the tokens that the result issues.
-// People sign in to cfg.Directory or, without one, to local accounts.
+// New returns an authorization server, and has cfg accept its tokens beside any that
+// cfg.Authenticate accepts already. Set cfg.PublicURL first, unless the server stays on
+// loopback. Then give cfg to [runtime.New], and the result to [Server.Mount].
+//
+// Clients, grants and sessions are kept in state, which must not be nil. People sign in
+// to cfg.Directory or, if that is nil, to the local accounts of package account.
 func New(cfg *runtime.Config, state stores.State, o Options) (*Server, error) {
 	res, err := protected.Of(cfg)
 	if err != nil {
@@ -77,7 +81,7 @@ func New(cfg *runtime.Config, state stores.State, o Options) (*Server, error) {
 	}
 	s := &Server{
 		config: cfg, resource: res, state: state, gate: signin.New(cfg, res, state),
-		clients: oauthclient.New(state, o.Network), grants: grant.New(state), tokenTime: cmp.Or(o.TokenTime, defaultTokenTime),
+		clients: oauthclient.New(state, oauthclient.Network{}), grants: grant.New(state), tokenTime: cmp.Or(o.TokenTime, defaultTokenTime),
 	}
 	cfg.Authenticate = cfg.Authenticate.Or(func(r *http.Request) (runtime.Identity, error) {
 		return s.grants.Identify(r.Context(), runtime.BearerToken(r), res.Public+protected.EndpointOf(r))
@@ -85,7 +89,8 @@ func New(cfg *runtime.Config, state stores.State, o Options) (*Server, error) {
 	return s, nil
 }
 
-// Mount adds the metadata, the pages and the endpoints under /oauth.
+// Mount adds the metadata under /.well-known, and the pages and endpoints under /oauth.
+// mux must answer at the root of the host. Add server to it yourself.
 func (s *Server) Mount(server *runtime.Server, mux *http.ServeMux) {
 	s.server = server
 	s.resource.Mount(mux, "")

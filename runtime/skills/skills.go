@@ -1,121 +1,104 @@
-// Package skills delivers a server's skills: as resources, through the skills
-// extension of MCP, and as a zip. It may import runtime, cli and source.
+// Package skills offers a server's generated skill to MCP clients: as resources, and
+// through the skills extension of MCP. Give [Part] to [cli.Main], or call [Serve] in a
+// program without the command line.
+//
+// It may import runtime, cli and skillfiles.
 package skills
 
 import (
-	"archive/zip"
-	"bytes"
-	"crypto/sha256"
-	"fmt"
-	"io"
-	"io/fs"
-	"net/url"
+	"cmp"
+	"context"
+	"mime"
 	"path"
-	"strings"
-	"time"
+	"slices"
+	"unicode/utf8"
 
-	"github.com/joinery-mcp/joinery/internal/source"
-	"github.com/joinery-mcp/joinery/spec"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/sdk"
+	"github.com/joinery-mcp/joinery/runtime/internal/skillfiles"
+	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 )
 
-const (
-	folder   = "skills"
-	mainFile = "SKILL.md"
-	scheme   = "skill://"
-)
-
-// A Skill is one folder of instructions. Its JSON form is the extension's entry.
-type Skill struct {
-	Name        string `json:"-"`
-	Description string `json:"-"`
-	URI         string `json:"uri"`
-	// Frontmatter is open JSON.
-	Frontmatter any    `json:"frontmatter"`
-	Files       []File `json:"resources"`
+// Part calls [Serve] for a server with the command line. Give it to [cli.Main].
+func Part(app *cli.App) {
+	app.On(cli.Services, func(context.Context) error { return Serve(app.Config) })
 }
 
-// A File is one file of a skill.
-type File struct {
-	URI    string `json:"uri"`
-	Digest string `json:"digest"`
-	Size   int    `json:"size"`
-
-	// path starts with the skill's name.
-	path string
-	data []byte
-}
-
-// Read returns the skills in a file system that holds skills/<name>/SKILL.md. A
-// nil one holds none.
-func Read(fsys fs.FS) ([]Skill, error) {
-	skills := []Skill{}
-	if fsys == nil {
-		return skills, nil
-	}
-	mains, err := fs.Glob(fsys, path.Join(folder, "*", mainFile))
-	if err != nil {
-		return nil, err
-	}
-	for _, main := range mains {
-		skill, err := read(fsys, path.Dir(main))
-		if err != nil {
-			return nil, err
-		}
-		skills = append(skills, skill)
-	}
-	return skills, nil
-}
-
-func read(fsys fs.FS, dir string) (Skill, error) {
-	s := Skill{Name: path.Base(dir)}
-	s.URI = scheme + s.Name + "/" + mainFile
-	err := fs.WalkDir(fsys, dir, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := fs.ReadFile(fsys, name)
-		if err != nil {
-			return err
-		}
-		file := File{Digest: fmt.Sprintf("sha256:%x", sha256.Sum256(data)), Size: len(data), path: strings.TrimPrefix(name, folder+"/"), data: data}
-		file.URI = scheme + (&url.URL{Path: file.path}).EscapedPath()
-		s.Files = append(s.Files, file)
-		if file.URI == s.URI {
-			return s.readFrontmatter(name, data)
-		}
-		return nil
-	})
-	return s, err
-}
-
-func (s *Skill) readFrontmatter(name string, data []byte) error {
-	var diags spec.Diagnostics
-	head, _, closed := bytes.Cut(data, []byte("\n---"))
-	if !closed {
-		return fmt.Errorf("%s has no frontmatter", name)
-	}
-	root := source.Parse(name, head, &diags)
-	if err := diags.Err(); err != nil {
+// Serve has cfg offer each skills/NAME/SKILL.md in cfg.Skill, and the files beside it,
+// at skill://NAME/. Call it before [runtime.New]. It does nothing if cfg.Skill is nil,
+// and fails if a skill's frontmatter is missing or names another skill.
+func Serve(cfg *runtime.Config) error {
+	skills, err := skillfiles.Read(cfg.Skill)
+	if err != nil || len(skills) == 0 {
 		return err
 	}
-	if root.Get("name").Str() != s.Name {
-		return fmt.Errorf("%s: the name in its frontmatter must be %q, as its folder's is", name, s.Name)
-	}
-	s.Frontmatter, s.Description = root.Value(), root.Get("description").Str()
+	w := wiring.Of(cfg)
+	w.Extensions = append(w.Extensions, "io.modelcontextprotocol/skills")
+	w.Extend = append(w.Extend, catalog(skills).extend)
 	return nil
 }
 
-// Zip writes the skill's folder as hosts import it. The same skill gives the same bytes.
-func (s Skill) Zip(w io.Writer) error {
-	archive := zip.NewWriter(w)
-	for _, file := range s.Files {
-		entry, err := archive.CreateHeader(&zip.FileHeader{Name: file.path, Method: zip.Deflate, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)})
-		if err != nil {
-			return err
-		}
-		if _, err := entry.Write(file.data); err != nil {
-			return err
+type catalog []skillfiles.Skill
+
+type params struct {
+	mcp.ParamsBase
+	URI    string `json:"uri"`
+	Cursor string `json:"cursor"`
+}
+
+type result struct {
+	sdk.CustomResult
+	Skills []skillfiles.Skill `json:"skills,omitempty"`
+	Skill  *skillfiles.Skill  `json:"skill,omitempty"`
+}
+
+func (c catalog) extend(server *mcp.Server) {
+	// Adding fails only for the name of a standard method.
+	_ = mcp.AddReceivingCustomMethod(server, "skills/list", c.list)
+	_ = mcp.AddReceivingCustomMethod(server, "skills/get", c.get)
+	for _, skill := range c {
+		for _, file := range skill.Files {
+			resource := &mcp.Resource{URI: file.URI, Name: file.Path, MIMEType: mediaType(file), Size: int64(file.Size)}
+			if file.URI == skill.URI {
+				resource.Name, resource.Description = skill.Name, skill.Description
+			}
+			server.AddResource(resource, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+				return read(file), nil
+			})
 		}
 	}
-	return archive.Close()
+}
+
+func (c catalog) list(_ context.Context, _ *mcp.ServerSession, p *params) (*result, error) {
+	if p != nil && p.Cursor != "" {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the list has one page, and no cursor"}
+	}
+	return &result{CustomResult: sdk.Complete(), Skills: c}, nil
+}
+
+func (c catalog) get(_ context.Context, _ *mcp.ServerSession, p *params) (*result, error) {
+	i := slices.IndexFunc(c, func(s skillfiles.Skill) bool { return p != nil && s.URI == p.URI })
+	if i < 0 {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "there is no such skill; skills/list names them"}
+	}
+	return &result{CustomResult: sdk.Complete(), Skill: &c[i]}, nil
+}
+
+func mediaType(f skillfiles.File) string {
+	if path.Ext(f.Path) == ".md" {
+		return "text/markdown"
+	}
+	return cmp.Or(mime.TypeByExtension(path.Ext(f.Path)), "application/octet-stream")
+}
+
+func read(f skillfiles.File) *mcp.ReadResourceResult {
+	contents := &mcp.ResourceContents{URI: f.URI, MIMEType: mediaType(f), Blob: f.Data}
+	if utf8.Valid(f.Data) {
+		contents.Text, contents.Blob = string(f.Data), nil
+	}
+	return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}
 }

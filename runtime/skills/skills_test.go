@@ -1,15 +1,12 @@
 package skills_test
 
 import (
-	"archive/zip"
 	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"os"
-	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/joinery-mcp/joinery/internal/oauthtest"
 	"github.com/joinery-mcp/joinery/internal/testenv"
@@ -38,41 +35,6 @@ func TestTheSkillIsAResourceAndAnEntry(t *testing.T) {
 	f.Want(f.Send("/mcp", "", "skills/list", "{}"), http.StatusOK, digest, `"metadata":{"version":"1"}`, "skill://notes/references/errors.md")
 	f.Want(f.Send("/mcp", "", "skills/get", "{"+uri+"}"), http.StatusOK, digest, `"cacheScope":"private"`)
 	f.Want(f.Send("/mcp", "", "skills/get", `{"uri":"skill://other/SKILL.md"}`), http.StatusOK, "-32602")
-}
-
-func TestFrontmatterAsPeopleSaveIt(t *testing.T) {
-	for text, wantErr := range map[string]string{
-		webtest.Skill: "",
-		"\ufeff" + strings.ReplaceAll(webtest.Skill, "\n", "\r\n"): "",
-		"# Notes\n":               "no frontmatter",
-		"---\nname: other\n---\n": `must be "notes"`,
-	} {
-		read, err := skills.Read(fstest.MapFS{"skills/notes/SKILL.md": {Data: []byte(text)}})
-
-		if wantErr != "" && !strings.Contains(fmt.Sprint(err), wantErr) || wantErr == "" && (err != nil || !strings.HasSuffix(read[0].Description, "about notes.")) {
-			t.Errorf("%q gave %v, %v", text, read, err)
-		}
-	}
-}
-
-func TestTheZipHoldsTheFolder(t *testing.T) {
-	read, err := skills.Read(webtest.Config(t).Skill)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var archive bytes.Buffer
-
-	if err := read[0].Zip(&archive); err != nil {
-		t.Fatal(err)
-	}
-
-	files, err := zip.NewReader(bytes.NewReader(archive.Bytes()), int64(archive.Len()))
-	if err == nil {
-		err = fstest.TestFS(files, "notes/SKILL.md", "notes/references/errors.md")
-	}
-	if err != nil {
-		t.Error(err)
-	}
 }
 
 func TestTheOfficialCheckersAcceptIt(t *testing.T) {

@@ -23,10 +23,11 @@ type Records interface {
 	// Count counts the records that match, whatever the query's page.
 	Count(ctx context.Context, q query.Query) (int, error)
 	// Fuzzy returns up to limit live records that may match text despite typos,
-	// for the caller to rank with query.Rank. Scopes apply before the limit.
+	// for the caller to rank with [query.Rank]. Scopes apply before the limit.
 	Fuzzy(ctx context.Context, text string, scopes []Scope, limit int) ([]Record, error)
-	// Commit stores the change, or returns ErrConflict. A store that is not atomic
-	// writes in order, and returns a *PartialError if it stops halfway.
+	// Commit stores the change, and returns its writes with their new versions, or
+	// else [ErrConflict]. A store that is not atomic writes in order, and returns a
+	// *[PartialError] if it stops halfway.
 	Commit(ctx context.Context, change Change) (stored []Record, err error)
 	// Atomic reports whether Commit stores everything or nothing.
 	Atomic() bool
@@ -35,11 +36,12 @@ type Records interface {
 // A Ref names a record. Itemtype may be empty.
 type Ref struct{ Itemtype, ID string }
 
-// A Record is one stored document. The receiver may change Fields.
+// A Record is one stored document. Whoever gets one from a store may change Fields.
 type Record struct {
 	// Fields is the whole document as open JSON, "_id" and "itemtype" included.
 	Fields map[string]any
-	// Version is the store's own token for this content. Callers never see it.
+	// Version is the store's own token for this content. Keep it to replace the
+	// record, and leave it empty to create one. MCP clients never see it.
 	Version string
 }
 
@@ -57,7 +59,8 @@ type Scope struct {
 	Fields []query.Field
 }
 
-// A Change is what one call writes.
+// A Change is what one [Records.Commit] writes, and what must hold for it to do so.
+// Any field may be nil.
 type Change struct {
 	// Writes replace whole records. Each one's Version is that of the record it
 	// replaces, or empty for a record that must not exist yet.
@@ -68,7 +71,7 @@ type Change struct {
 	// Empty are queries that must match nothing once Writes are stored, such as
 	// the search for records that refer to a deleted one.
 	Empty []query.Query
-	// Entries go to the State, as by Put: history, audit entries and receipts.
+	// Entries go to the [State], as by [State.Put]: history, audit entries and receipts.
 	Entries []Entry
 }
 
@@ -90,7 +93,7 @@ func (e *PartialError) Unwrap() error { return e.Err }
 // until they change.
 type Catalog func(ctx context.Context) (*Schemas, error)
 
-// Schemas is one state of a Catalog.
+// Schemas is one state of a [Catalog].
 type Schemas struct {
 	// Resources is sorted by name.
 	Resources []*spec.Resource

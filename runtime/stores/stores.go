@@ -1,6 +1,15 @@
-// Package stores declares the two interfaces that a server stands on, Records
-// and State. Each subpackage implements them, and storetest holds their shared
-// test suites. It may import spec and query.
+// Package stores declares what a server keeps its data in: [Records] for its users'
+// records, and [State] for its own entries. A [DB] has both. Get one from package
+// sqlite or mongo.
+//
+// To add a store, implement [DB], run the suites of package storetest on it, and
+// register it with cli.App.Driver. Package [query] defines every comparison, and can
+// answer a query from records in memory.
+//
+// A tool's handler uses package records instead: a write made here skips the policy,
+// validation and history.
+//
+// This package may import spec and query.
 package stores
 
 import (
@@ -8,7 +17,7 @@ import (
 	"errors"
 )
 
-// Errors that every store reports in the same way.
+// Errors that every store reports in the same way. Test for them with [errors.Is].
 var (
 	// ErrNotFound says that there is no such entry.
 	ErrNotFound = errors.New("not found")
@@ -22,9 +31,12 @@ var (
 	ErrBudget = errors.New("the query is too broad to answer exactly")
 )
 
-// A DB is what --store opens: records and state that commit together.
+// A DB is what --store opens: records and state that commit together. It must be safe
+// for concurrent use, as must its [Records] and [State].
 type DB interface {
+	// Records returns the records. Their Commit puts its entries in State.
 	Records() Records
+	// State returns the server's own entries.
 	State() State
 	// Ping fails while the store cannot take writes.
 	Ping(ctx context.Context) error
@@ -33,5 +45,6 @@ type DB interface {
 	Snapshot(ctx context.Context, read func(context.Context) error) error
 	// Batch is how many writes a bulk load should put in one Commit.
 	Batch() int
+	// Close releases the store. Call it once the server has stopped.
 	Close() error
 }

@@ -17,8 +17,9 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/cli"
 )
 
-// Part exports over OTLP/HTTP when the standard environment variables name a
-// collector, and otherwise does nothing.
+// Part exports over OTLP/HTTP when the standard environment variables, such as
+// OTEL_EXPORTER_OTLP_ENDPOINT, name a collector, and otherwise does nothing. Give it to
+// [cli.Main].
 func Part(app *cli.App) {
 	app.On(cli.Services, func(ctx context.Context) error {
 		if !exportEnabled("TRACES") && !exportEnabled("METRICS") {

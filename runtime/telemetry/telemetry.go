@@ -1,5 +1,8 @@
-// Package telemetry reports a span and a duration for each tool call to
-// OpenTelemetry. It may import runtime and cli.
+// Package telemetry reports a span and a duration for each tool call to OpenTelemetry.
+// Give [Part] to cli.Main to export over OTLP, or call [Install] with providers of your
+// own.
+//
+// It may import runtime and cli.
 package telemetry
 
 import (
@@ -19,8 +22,12 @@ import (
 
 const instrumentationScope = "github.com/joinery-mcp/joinery/runtime/telemetry"
 
-// Install reports the server's calls to these providers. Nothing of a call's
-// arguments, result or caller is reported.
+// Install has config report each call to these providers. Call it before [runtime.New],
+// and shut the providers down yourself. Neither may be nil; to leave one out, give it
+// from OpenTelemetry's noop packages.
+//
+// A span continues the client's trace. Nothing of a call's arguments, result or caller
+// is reported.
 func Install(config *runtime.Config, tracers trace.TracerProvider, meters metric.MeterProvider) error {
 	tracer := tracers.Tracer(instrumentationScope)
 	duration, err := meters.Meter(instrumentationScope).Float64Histogram("mcp.server.operation.duration",

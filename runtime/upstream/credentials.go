@@ -14,16 +14,18 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-// Credentials returns a caller's credential for one of the API's security
-// schemes, or "" when there is none. A *runtime.Error reaches the caller.
+// Credentials returns a caller's credential for one of the API's security schemes, or
+// "" when there is none. A *[runtime.Error] reaches the caller. Set it as
+// [API.Credentials]; it must be safe for concurrent use.
+//
+// Every call also asks for a scheme named "Authorization". Its credential is the whole
+// Authorization header, whatever the description says.
 type Credentials func(ctx context.Context, id runtime.Identity, scheme spec.Scheme) (string, error)
 
-// authorization is asked for on every call. Its credential is the whole
-// Authorization header, whatever the description says.
+// authorization is the scheme that every call asks for.
 var authorization = spec.Scheme{Name: "Authorization", In: spec.InHeader, Key: "Authorization"}
 
-// fromEnvironment gives every caller the same credentials: for the scheme api_key,
-// JOINERY_UPSTREAM_API_KEY, or JOINERY_UPSTREAM_<NAME>_API_KEY for an API with a name.
+// fromEnvironment is the default for [API.Credentials].
 func fromEnvironment(name string) Credentials {
 	return func(_ context.Context, _ runtime.Identity, scheme spec.Scheme) (string, error) {
 		return os.Getenv(scheme.Variable(name)), nil

@@ -11,13 +11,14 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-// Part adds --upstream, with credentials from the environment.
+// Part adds "serve --upstream", with credentials from the environment. Give it to
+// [cli.Main].
 func Part(app *cli.App) { PartWith()(app) }
 
 var nameAndURL = regexp.MustCompile(`^(?:([a-z][a-z0-9]*)=)?((?s).*)$`)
 
-// PartWith is Part for APIs with their own credentials or transport. A URL on
-// the command line replaces the one of the API with that name.
+// PartWith takes the place of [Part] for APIs with their own credentials or transport.
+// A URL on the command line replaces the one of the API with that name.
 func PartWith(apis ...API) cli.Part {
 	return func(app *cli.App) {
 		flag := app.Serve.Flags().StringSlice("upstream", nil, "the API's base `URL`, or NAME=URL for each of several")

@@ -1,5 +1,8 @@
-// Package upstream answers the tools that come from an OpenAPI description, by
-// calling the API. It may import runtime, runtime/cli and the light parts of spec.
+// Package upstream answers the tools that come from an OpenAPI description, by calling
+// the API. Give [Part] to cli.Main, or [PartWith] to supply credentials or a transport.
+// A program without the command line calls [Use].
+//
+// It may import runtime, cli, spec, schema and jsonvalue.
 package upstream
 
 import (
@@ -16,13 +19,16 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-// An API is one upstream.
+// An API says how to reach one upstream. Give it to [Use], which needs its URL, or to
+// [PartWith], which can take that from --upstream.
 type API struct {
 	// Name is the "upstream" of the sources that call this API. Most have none.
 	Name string
 	// URL stands in for the description's server, base path included.
 	URL string
-	// Credentials is nil for those of the environment.
+	// Credentials is nil to give every caller those of the environment: for the scheme
+	// api_key, JOINERY_UPSTREAM_API_KEY, or JOINERY_UPSTREAM_<NAME>_API_KEY for an API
+	// with a name.
 	Credentials Credentials
 	// Transport is nil for the default. Set it for client certificates or signing.
 	Transport http.RoundTripper
@@ -35,7 +41,10 @@ type client struct {
 	http *http.Client
 }
 
-// Use returns the option that has a server's upstream tools call these APIs.
+// Use returns the option that has a server's upstream tools call these APIs. Give it to
+// the generated New, or to [runtime.Config.With]. It makes no request, and fails for a
+// faulty URL or a name that is given twice. A tool whose API is left out answers
+// unsupported.
 func Use(apis ...API) (runtime.Option, error) {
 	clients := map[string]*client{}
 	for _, api := range apis {

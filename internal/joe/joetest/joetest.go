@@ -1,6 +1,6 @@
-// Package joetest is a stand-in for a JOE instance, on loopback. It is not JOE:
-// it does what JOE is known or assumed to do, hazards included. So that it can
-// catch their mistakes it shares no code with the stores, and may import only
+// Package joetest is a stand-in for a JOE instance, on loopback. It is not JOE: it does
+// what JOE is known or assumed to do, hazards included. It shares no code with
+// joeclient or joestore, so that it can catch their mistakes, and may import only
 // jsonvalue. Only tests import it.
 package joetest
 

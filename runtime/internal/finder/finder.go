@@ -1,5 +1,5 @@
 // Package finder ranks tools for a task that is given in plain words. It may
-// import the light parts of spec, and a stemmer.
+// import spec, names and a stemmer.
 //
 // A tool scores for each of the task's words that it holds, by the word's rarity
 // and by where it holds it. The score then grows with how much of the tool's

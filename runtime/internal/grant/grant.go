@@ -1,5 +1,5 @@
 // Package grant keeps what people have allowed their assistants, and the codes
-// and tokens that stand for it. It may import runtime and stores.
+// and tokens that stand for it. It may import runtime, stores and table.
 //
 // A grant is one entry, and every code and token starts with its id. So a call
 // costs one read, each step is one atomic write, and deleting the entry revokes

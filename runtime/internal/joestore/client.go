@@ -1,6 +1,6 @@
 // Package joestore is a live JOE instance as a store of records, and as the keeper
 // of its users' accounts. It holds every assumption about JOE's search and
-// saveObject. It may import runtime, stores and joeclient.
+// saveObject. It may import runtime, stores, query, joe and joeclient.
 package joestore
 
 import (

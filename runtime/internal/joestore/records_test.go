@@ -9,6 +9,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/joe/joeclient"
 	"github.com/joinery-mcp/joinery/internal/joe/joetest"
 	"github.com/joinery-mcp/joinery/runtime/internal/joestore"
+	"github.com/joinery-mcp/joinery/runtime/internal/storedata"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
 	"github.com/joinery-mcp/joinery/runtime/stores/storetest"
@@ -38,7 +39,7 @@ func TestSharedSuite(t *testing.T) {
 					credential.Token = annToken
 				}
 				standIn := joetest.Start(t, options)
-				for _, resource := range storetest.Resources() {
+				for _, resource := range storedata.Resources() {
 					standIn.Define(resource.Name, joetest.Summary("name"))
 				}
 				instance, err := joeclient.Open(standIn.URL)

@@ -1,6 +1,6 @@
 // Package oauthclient knows the applications that may ask for access: those that
 // registered (RFC 7591), and those whose id is the URL of a metadata document.
-// It may import resource and stores.
+// It may import stores, table and protected.
 package oauthclient
 
 import (

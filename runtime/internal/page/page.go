@@ -1,5 +1,5 @@
 // Package page is the frame, the style and the defences of every web page that a
-// server shows. It may import runtime and resource.
+// server shows. It may import runtime and protected.
 package page
 
 import (

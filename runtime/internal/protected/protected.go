@@ -1,6 +1,6 @@
 // Package protected makes a server an OAuth protected resource: it publishes the
 // metadata of RFC 9728 and words the challenges that point to it. It may import
-// runtime and spec, and needs no store.
+// runtime, wiring and cli, and needs no store.
 package protected
 
 import (

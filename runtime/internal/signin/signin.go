@@ -1,5 +1,5 @@
 // Package signin finds out who is at the browser. It may import runtime, stores,
-// account, resource and page.
+// account, protected, page, table and throttle.
 package signin
 
 import (

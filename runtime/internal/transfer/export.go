@@ -1,5 +1,5 @@
 // Package transfer moves records, and a server's state, into and out of a store
-// as JSON. It may import stores, query and the light parts of spec.
+// as JSON. It may import stores, query, source and jsonvalue.
 package transfer
 
 import (

@@ -13,11 +13,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/storedata"
 	"github.com/joinery-mcp/joinery/runtime/internal/transfer"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
-	"github.com/joinery-mcp/joinery/runtime/stores/storetest"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -147,8 +147,8 @@ func TestAnExistingIDNeedsReplace(t *testing.T) {
 }
 
 func TestAnArchiveLosesNothing(t *testing.T) {
-	from, to, random := open(t), open(t), storetest.NewRandom(1, false)
-	change := stores.Change{Writes: []stores.Record{storetest.Record(`{"_id":"x","kept":{"$numberLong":"1"}}`)}}
+	from, to, random := open(t), open(t), storedata.NewRandom(1, false)
+	change := stores.Change{Writes: []stores.Record{storedata.Record(`{"_id":"x","kept":{"$numberLong":"1"}}`)}}
 	for n := range 1100 {
 		change.Writes = append(change.Writes, random.Record(n))
 		change.Entries = append(change.Entries, stores.Entry{Kind: fmt.Sprint("kind", n%2), Key: fmt.Sprint(n), Value: []byte(`{"z":1.0,"a":"<"}`)})

@@ -19,8 +19,8 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-// Part adds the command "user", and an account for --demo. Both oauth.Part and
-// console.Part include it, and the second time does nothing.
+// Part adds the command "user", and an account for --demo. A server that links
+// oauth.Part or console.Part has it already.
 func Part(app *cli.App) { app.Once("account", addTo) }
 
 func addTo(app *cli.App) {

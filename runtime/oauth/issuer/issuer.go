@@ -1,5 +1,8 @@
-// Package issuer accepts the JWT access tokens of an existing identity provider.
-// It may import runtime, cli, resource and the JWT libraries, and needs no store.
+// Package issuer accepts the JWT access tokens of an existing identity provider. Give
+// [Part] to cli.Main. A program without the command line calls [New], then
+// [runtime.New], then [Verifier.Mount].
+//
+// It needs no store, and may import runtime, cli, protected and the JWT libraries.
 package issuer
 
 import (
@@ -38,13 +41,14 @@ const (
 // Only asymmetric methods: a published key must never serve as a shared secret.
 var methods = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
 
-// Options name a provider and say how to read its tokens. A claim is a name, or
-// a dotted path such as realm_access.roles.
+// Options name a provider and say how to read its tokens. Only URL must be set. A claim
+// is a name, or a dotted path such as realm_access.roles.
 type Options struct {
+	// URL is the provider's issuer: the iss of its tokens.
 	URL string
 	// Audience replaces the default: the URL of the endpoint or of the server.
 	Audience string
-	// The defaults are sub, roles and tenant.
+	// UserClaim, RolesClaim and TenantClaim are sub, roles and tenant when empty.
 	UserClaim, RolesClaim, TenantClaim string
 	// RoleMap, unless empty, turns the roles claim's values into roles, and drops the rest.
 	RoleMap map[string]string
@@ -52,7 +56,7 @@ type Options struct {
 	IgnoreScopes bool
 }
 
-// A Verifier checks one provider's tokens.
+// A Verifier checks one provider's tokens. Make one with [New].
 type Verifier struct {
 	options  Options
 	resource *protected.Resource
@@ -61,8 +65,12 @@ type Verifier struct {
 	config   *runtime.Config
 }
 
-// New finds the provider's keys, which it keeps fresh until ctx ends, and has
-// the server that cfg makes accept its tokens.
+// New has cfg accept a provider's tokens, beside any that cfg.Authenticate accepts
+// already. Set cfg.PublicURL first, unless the server stays on loopback. Then give cfg
+// to [runtime.New], and call [Verifier.Mount].
+//
+// New fetches the provider's metadata and keys, and fails if it cannot. It keeps the
+// keys fresh until ctx ends, so ctx should last as long as the server.
 func New(ctx context.Context, cfg *runtime.Config, o Options) (*Verifier, error) {
 	res, err := protected.Of(cfg)
 	if err != nil {
@@ -82,7 +90,8 @@ func New(ctx context.Context, cfg *runtime.Config, o Options) (*Verifier, error)
 	return v, nil
 }
 
-// Mount publishes the metadata that sends clients to the provider.
+// Mount publishes, under /.well-known, the metadata that sends clients to the provider.
+// mux must answer at the root of the host.
 func (v *Verifier) Mount(_ *runtime.Server, mux *http.ServeMux) { v.resource.Mount(mux, v.options.URL) }
 
 func (v *Verifier) discover(ctx context.Context) error {

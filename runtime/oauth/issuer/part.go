@@ -7,9 +7,11 @@ import (
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/protected"
 )
 
-// Part adds "serve --oauth-issuer". A server that links oauth.Part has it already.
+// Part adds "serve --oauth-issuer", and a flag for each of the other [Options]. Give it
+// to [cli.Main]. A server that links oauth.Part has it already.
 func Part(app *cli.App) { app.Once("issuer", addTo) }
 
 func addTo(app *cli.App) {
@@ -26,7 +28,7 @@ func addTo(app *cli.App) {
 		if o.URL == "" {
 			return nil
 		}
-		if err := CheckAddress(app); err != nil {
+		if err := protected.CheckAddress(app); err != nil {
 			return err
 		}
 		if app.Source().Secret != nil {
@@ -39,15 +41,4 @@ func addTo(app *cli.App) {
 		})
 		return err
 	})
-}
-
-// CheckAddress fails unless the server knows the URL that its tokens are for.
-func CheckAddress(app *cli.App) error {
-	switch {
-	case app.Task == cli.ServeStdio:
-		return errors.New("OAuth works over HTTP only; leave out --stdio")
-	case app.Config.PublicURL == "" && !runtime.IsLoopback(app.Listen):
-		return errors.New("beyond loopback, OAuth needs the server's HTTPS address; add --public-url")
-	}
-	return nil
 }

@@ -1,6 +1,9 @@
-// Package mongo keeps records and state in a MongoDB replica set or sharded
-// cluster, which several replicas of a server share. It may import stores, its
-// shared packages, and cli.
+// Package mongo keeps records and state in MongoDB 7.0 or later, so that several
+// replicas of a server can share them. It needs a replica set, of one node or more, or
+// a sharded cluster. Give [Part] to [cli.Main], or call [Open] in a program without the
+// command line.
+//
+// It may import stores, query, index and cli.
 package mongo
 
 import (
@@ -35,7 +38,8 @@ const (
 	openTimeout = 15 * time.Second
 )
 
-// A DB is an open MongoDB store.
+// A DB is an open MongoDB store, and a [stores.DB]. Get one from [Open]. It is safe for
+// concurrent use.
 type DB struct {
 	client                                           *mongo.Client
 	meta, records, itemtypes, terms, entries, guards *mongo.Collection
@@ -43,16 +47,19 @@ type DB struct {
 
 var _ stores.DB = (*DB)(nil)
 
-// Part lets --store be a mongodb:// URL. Without a database in the URL, the
-// server's name is used.
+// Part lets --store be a mongodb:// or mongodb+srv:// URL. Give it to [cli.Main].
+// Without a database in the URL, the server's name is used.
 func Part(app *cli.App) {
 	for _, scheme := range []string{"mongodb", "mongodb+srv"} {
 		app.Driver(scheme, func(ctx context.Context, url string) (stores.DB, error) { return open(ctx, url, app.Info.Name) })
 	}
 }
 
-// Open opens the store in the database that the URL names. Whatever the URL
-// says, it reads from the primary and waits for a majority.
+// Open opens the store in the database that the URL names, which must be empty or a
+// store already. Give [DB.Records] and [DB.State] to the parts that ask for them, and
+// call [DB.Close] when the server has stopped.
+//
+// Whatever the URL says, the store reads from the primary and waits for a majority.
 func Open(ctx context.Context, url string) (*DB, error) { return open(ctx, url, "") }
 
 func open(ctx context.Context, url, name string) (*DB, error) {
@@ -192,7 +199,8 @@ func (db *DB) Records() stores.Records { return records{db} }
 // State returns the store's entries.
 func (db *DB) State() stores.State { return state{db} }
 
-// Batch keeps a transaction well within the server's cache and time limit.
+// Batch is how many writes a bulk load should put in one commit. It keeps a
+// transaction well within the server's cache and time limit.
 func (*DB) Batch() int { return 250 }
 
 // Ping fails while no primary answers.

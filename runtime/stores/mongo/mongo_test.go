@@ -10,6 +10,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/joinery-mcp/joinery/internal/mongotest"
+	"github.com/joinery-mcp/joinery/runtime/internal/storebench"
+	"github.com/joinery-mcp/joinery/runtime/internal/storedata"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/mongo"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
@@ -47,20 +49,20 @@ func TestState(t *testing.T) {
 
 func TestSnapshotSeesOneMoment(t *testing.T) { storetest.Snapshot(t, openEmpty(t)) }
 
-func BenchmarkStore(b *testing.B) { storetest.Benchmark(b, openEmpty(b)) }
+func BenchmarkStore(b *testing.B) { storebench.Run(b, openEmpty(b)) }
 
 func TestAnswersEqualSQLites(t *testing.T) {
 	db := openEmpty(t)
 	file, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "store.db"))
 	must(t, err)
 	defer file.Close()
-	ctx, random, both := t.Context(), storetest.NewRandom(3, false), []stores.Records{db.Records(), file.Records()}
+	ctx, random, both := t.Context(), storedata.NewRandom(3, false), []stores.Records{db.Records(), file.Records()}
 	var change stores.Change
 	for n := range 1500 {
 		change.Writes = append(change.Writes, random.Record(n))
 	}
 	for _, records := range both {
-		must(t, records.Define(ctx, storetest.Resources()))
+		must(t, records.Define(ctx, storedata.Resources()))
 		_, err := records.Commit(ctx, change)
 		must(t, err)
 	}
@@ -82,7 +84,7 @@ func TestAnswersEqualSQLites(t *testing.T) {
 			}
 			found, err := records.Fuzzy(ctx, text, scopes, 20)
 			must(t, err)
-			hits[i] = storetest.IDs(found)
+			hits[i] = storedata.IDs(found)
 		}
 
 		if counts[0] != counts[1] || !slices.Equal(pages[0], pages[1]) {
@@ -129,7 +131,7 @@ func TestRefusesAStandaloneServer(t *testing.T) {
 }
 
 func TestRefusesABadURLWithoutItsPassword(t *testing.T) {
-	wantRefusal(t, "mongodb://ann:hunter%zz@/shop", "percent-encode")
+	wantRefusal(t, "mongodb://ann:hunter%zzgithub.com/joinery-mcp/joinery/shop", "percent-encode")
 	wantRefusal(t, "mongodb:///shop", "cannot be used")
 }
 
@@ -142,7 +144,7 @@ func TestReplicasStartTogether(t *testing.T) {
 			db, err := mongo.Open(t.Context(), url)
 			if err == nil {
 				defer db.Close()
-				err = db.Records().Define(t.Context(), storetest.Resources())
+				err = db.Records().Define(t.Context(), storedata.Resources())
 			}
 			if err != nil {
 				t.Error(err)

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/storetest"
+	"github.com/joinery-mcp/joinery/runtime/internal/storebench"
 )
 
 // JOINERY_BENCH_FILE keeps the store between runs.
 func BenchmarkStore(b *testing.B) {
-	storetest.Benchmark(b, open(b, cmp.Or(os.Getenv("JOINERY_BENCH_FILE"), filepath.Join(b.TempDir(), "bench.db"))))
+	storebench.Run(b, open(b, cmp.Or(os.Getenv("JOINERY_BENCH_FILE"), filepath.Join(b.TempDir(), "bench.db"))))
 }

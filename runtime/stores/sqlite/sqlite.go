@@ -1,5 +1,8 @@
-// Package sqlite keeps records and state in one SQLite file, which several
-// processes may share. It may import stores, its shared packages, and cli.
+// Package sqlite keeps records and state in one SQLite file, which several processes
+// may share. It needs no cgo. Give [Part] to [cli.Main], or call [Open] in a program
+// without the command line.
+//
+// It may import stores, query, index and cli.
 package sqlite
 
 import (
@@ -46,7 +49,8 @@ var tables = []string{
 	fmt.Sprintf("PRAGMA user_version = %d", format),
 }
 
-// A DB is an open SQLite store.
+// A DB is an open SQLite store, and a [stores.DB]. Get one from [Open]. It is safe for
+// concurrent use.
 type DB struct {
 	readers, writer pool
 	// layouts holds a *parsedLayout by itemtype.
@@ -58,7 +62,10 @@ type DB struct {
 
 var _ stores.DB = (*DB)(nil)
 
-// Open opens the store in a file. A new file is readable by its owner only.
+// Open opens the store in a file, which it creates if need be, readable by its owner
+// only. It refuses ":memory:", and a database of another program or a newer format.
+// Give [DB.Records] and [DB.State] to the parts that ask for them, and call [DB.Close]
+// when the server has stopped.
 func Open(ctx context.Context, path string) (*DB, error) {
 	db, err := open(ctx, path)
 	if err != nil {
@@ -163,7 +170,8 @@ func (db *DB) Records() stores.Records { return records{db} }
 // State returns the store's entries.
 func (db *DB) State() stores.State { return state{db} }
 
-// Batch is large, since each commit rewrites pages all over the indexes.
+// Batch is how many writes a bulk load should put in one commit. It is large, since
+// each commit rewrites pages all over the indexes.
 func (*DB) Batch() int { return 25_000 }
 
 // Ping fails when the file cannot be read. It does not wait for a writer.

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/storedata"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
@@ -35,7 +36,7 @@ func open(t testing.TB, path string) *sqlite.DB {
 }
 
 func create(ctx context.Context, db stores.DB, format string, args ...any) error {
-	_, err := db.Records().Commit(ctx, stores.Change{Writes: []stores.Record{storetest.Record(format, args...)}})
+	_, err := db.Records().Commit(ctx, stores.Change{Writes: []stores.Record{storedata.Record(format, args...)}})
 	return err
 }
 
@@ -106,7 +107,7 @@ func TestHandlesShareOneFileAndItsIndexes(t *testing.T) {
 			defer db.Close()
 			for n := 0; n < 20 && err == nil; n++ {
 				if err = create(t.Context(), db, `{"_id":"%d-%d","priority":"7"}`, i, n); i == 0 && n == 5 && err == nil {
-					err = db.Records().Define(t.Context(), storetest.Resources())
+					err = db.Records().Define(t.Context(), storedata.Resources())
 				}
 			}
 			if err != nil {
@@ -116,7 +117,7 @@ func TestHandlesShareOneFileAndItsIndexes(t *testing.T) {
 	}
 	wg.Wait()
 
-	n, err := open(t, path).Records().Count(t.Context(), query.Query{Where: storetest.Field("priority").Is("7")})
+	n, err := open(t, path).Records().Count(t.Context(), query.Query{Where: storedata.Field("priority").Is("7")})
 	if n != 80 || err != nil {
 		t.Errorf("counted %d (%v), want 80", n, err)
 	}
@@ -132,16 +133,16 @@ func TestLargeStoreAnswersExactly(t *testing.T) {
 		t.Skip("fills a large store")
 	}
 	const size = 22_000
-	records, random := open(t, newPath(t)).Records(), storetest.NewRandom(4, false)
-	must(t, records.Define(t.Context(), storetest.Resources()))
+	records, random := open(t, newPath(t)).Records(), storedata.NewRandom(4, false)
+	must(t, records.Define(t.Context(), storedata.Resources()))
 	var all []stores.Record
 	for n := range size {
-		all = append(all, storetest.Record(`{"_id":"r%d","priority":%d,"lines":[{"qty":%[1]d}],"done":%[3]t,"org":"%d","extra":"%[1]d"}`,
+		all = append(all, storedata.Record(`{"_id":"r%d","priority":%d,"lines":[{"qty":%[1]d}],"done":%[3]t,"org":"%d","extra":"%[1]d"}`,
 			n, n/10, n > size*9/10, random.IntN(50)))
 	}
 	_, err := records.Commit(t.Context(), stores.Change{Writes: all})
 	must(t, err)
-	field := storetest.Field
+	field := storedata.Field
 
 	for _, where := range []query.Expr{
 		field("done").Is(true), field("lines.qty").Test(query.Gt, "20000"), field("lines.qty").Test(query.Lt, "2000"),
@@ -153,8 +154,8 @@ func TestLargeStoreAnswersExactly(t *testing.T) {
 			found, err := records.Find(t.Context(), q)
 
 			want := query.Run(q, all, func(r stores.Record) map[string]any { return r.Fields })
-			if !slices.Equal(storetest.IDs(found), storetest.IDs(want)) || len(want) == 0 || err != nil {
-				t.Errorf("%+v finds %q (%v), want %q", q, storetest.IDs(found), err, storetest.IDs(want))
+			if !slices.Equal(storedata.IDs(found), storedata.IDs(want)) || len(want) == 0 || err != nil {
+				t.Errorf("%+v finds %q (%v), want %q", q, storedata.IDs(found), err, storedata.IDs(want))
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/storedata"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
@@ -14,14 +15,14 @@ func fieldsOf(r stores.Record) map[string]any { return r.Fields }
 
 // churn fills the store so that its indexes are built in every way: by writes, by
 // Define over existing records, and by rewrites. It checks after each change.
-func (t harness) churn(random *Random, check func(all []stores.Record)) {
+func (t harness) churn(random *storedata.Random, check func(all []stores.Record)) {
 	size := 150
 	if !t.Records.Atomic() {
 		size = 40
 	}
-	bare := Resources()
+	bare := storedata.Resources()
 	for i, r := range bare {
-		bare[i] = &spec.Resource{Name: r.Name, Schema: Resources()[0].Schema, Searchable: []string{"info"}}
+		bare[i] = &spec.Resource{Name: r.Name, Schema: storedata.Resources()[0].Schema, Searchable: []string{"info"}}
 	}
 	var all []stores.Record
 	for n := range size {
@@ -30,7 +31,7 @@ func (t harness) churn(random *Random, check func(all []stores.Record)) {
 	t.must(t.Records.Define(t.ctx, bare))
 	all = t.write(all...)
 	check(all)
-	t.must(t.Records.Define(t.ctx, Resources()))
+	t.must(t.Records.Define(t.ctx, storedata.Resources()))
 	check(all)
 	for n := range all[:size/2] {
 		all[n].Fields = random.Record(n).Fields
@@ -40,7 +41,7 @@ func (t harness) churn(random *Random, check func(all []stores.Record)) {
 }
 
 func answersAsQueryDefines(t harness) {
-	random := NewRandom(1, t.Plain)
+	random := storedata.NewRandom(1, t.Plain)
 	t.churn(random, func(all []stores.Record) {
 		for range all {
 			q := random.Query()
@@ -53,17 +54,17 @@ func answersAsQueryDefines(t harness) {
 			for range 3 {
 				found, err := t.Records.Find(t.ctx, q)
 				want := query.Run(q, all, fieldsOf)
-				if !slices.Equal(IDs(found), IDs(want)) || err != nil {
-					t.Fatalf("%+v finds %q (%v), want %q", q, IDs(found), err, IDs(want))
+				if !slices.Equal(storedata.IDs(found), storedata.IDs(want)) || err != nil {
+					t.Fatalf("%+v finds %q (%v), want %q", q, storedata.IDs(found), err, storedata.IDs(want))
 				}
-				q.After = q.Position(pick(random, all...).Fields)
+				q.After = q.Position(storedata.Pick(random, all...).Fields)
 			}
 		}
 	})
 }
 
-// Best returns the ids of the best records for a search, as query.Rank orders them.
-func Best(records []stores.Record, text string, scopes []stores.Scope, limit int) []string {
+// bestIDs returns the ids of the best records for a search, as query.Rank orders them.
+func bestIDs(records []stores.Record, text string, scopes []stores.Scope, limit int) []string {
 	var ids []string
 	for _, hit := range query.Rank(query.NewSearch(text), records, func(r stores.Record) (map[string]any, []query.Field) {
 		for _, scope := range scopes {
@@ -79,16 +80,16 @@ func Best(records []stores.Record, text string, scopes []stores.Scope, limit int
 }
 
 func ranksAsQueryDefines(t harness) {
-	random := NewRandom(2, t.Plain)
+	random := storedata.NewRandom(2, t.Plain)
 	t.churn(random, func(all []stores.Record) {
 		for range 100 {
 			text, scopes := random.Search()
-			limit := pick(random, 1, 10, 200)
+			limit := storedata.Pick(random, 1, 10, 200)
 
 			found, err := t.Records.Fuzzy(t.ctx, text, scopes, limit)
 
-			if want := Best(all, text, scopes, limit); !slices.Equal(IDs(found), want) || err != nil {
-				t.Fatalf("%q in %+v finds %q (%v), want %q", text, scopes, IDs(found), err, want)
+			if want := bestIDs(all, text, scopes, limit); !slices.Equal(storedata.IDs(found), want) || err != nil {
+				t.Fatalf("%q in %+v finds %q (%v), want %q", text, scopes, storedata.IDs(found), err, want)
 			}
 		}
 	})
@@ -102,9 +103,9 @@ func (t harness) search(text string, scope stores.Scope, limit int) []stores.Rec
 }
 
 func findsDespiteTypos(t harness) {
-	t.write(Record(`{"_id":"a","name":"Website redesign"}`), Record(`{"_id":"b","name":"Annual budget"}`),
-		Record(`{"_id":"c","name":"Website redesign","_deleted":true}`))
-	scope := stores.Scope{Itemtype: "task", Fields: []query.Field{Field("name")}}
+	t.write(storedata.Record(`{"_id":"a","name":"Website redesign"}`), storedata.Record(`{"_id":"b","name":"Annual budget"}`),
+		storedata.Record(`{"_id":"c","name":"Website redesign","_deleted":true}`))
+	scope := stores.Scope{Itemtype: "task", Fields: []query.Field{storedata.Field("name")}}
 
 	for _, text := range []string{"website redesign", "wbesite", "webste redezign", "WEBSITE", "redes", `"redesign*" OR (`} {
 		t.wantIDs(t.search(text, scope, 1), "a")
@@ -118,25 +119,27 @@ func searchesOnlyTheScopes(t harness) {
 	}
 	var records []stores.Record
 	for n := range hidden {
-		records = append(records, Record(`{"_id":"a%d","owner":"bob","name":"Budget"}`, n))
+		records = append(records, storedata.Record(`{"_id":"a%d","owner":"bob","name":"Budget"}`, n))
 	}
-	t.write(append(records, Record(`{"_id":"b","owner":"ann","name":"Other","info":"budget"}`),
-		Record(`{"_id":"c","owner":"ann","name":"The annual budget"}`))...)
-	scope := stores.Scope{Itemtype: "task", Where: Field("owner").Is("ann"), Fields: []query.Field{Field("name")}}
+	t.write(append(records, storedata.Record(`{"_id":"b","owner":"ann","name":"Other","info":"budget"}`),
+		storedata.Record(`{"_id":"c","owner":"ann","name":"The annual budget"}`))...)
+	scope := stores.Scope{Itemtype: "task", Where: storedata.Field("owner").Is("ann"), Fields: []query.Field{storedata.Field("name")}}
 
 	t.wantIDs(t.search("budget", scope, 1), "c")
 }
 
-// Snapshot tests stores.DB.Snapshot on an empty store.
-func Snapshot(outer *testing.T, db stores.DB) {
-	t := begin(outer, Of(db))
-	t.write(Record(`{"_id":"before"}`))
+// Snapshot tests that [stores.DB.Snapshot] hides the writes made while it runs. db must
+// be empty.
+func Snapshot(t *testing.T, db stores.DB) { seesOneMoment(begin(t, Of(db)), db) }
+
+func seesOneMoment(t harness, db stores.DB) {
+	t.write(storedata.Record(`{"_id":"before"}`))
 
 	t.must(db.Snapshot(t.ctx, func(ctx context.Context) error {
 		inside := t
 		inside.ctx = ctx
 		t.wantIDs(inside.get("before"), "before")
-		t.write(Record(`{"_id":"after"}`))
+		t.write(storedata.Record(`{"_id":"after"}`))
 		t.must(t.State.Put(t.ctx, note("after")))
 
 		found, err := t.Records.Find(ctx, query.Query{})

@@ -12,12 +12,14 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/storedata"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 
-// Records runs the suite of stores.Records. open returns an empty store. What
-// only an atomic store can promise is skipped for others.
+// Records runs the suite of [stores.Records] as subtests of t. Each calls open for a
+// new, empty store, which open should close in t.Cleanup. What only an atomic store can
+// promise is skipped for others.
 func Records(t *testing.T, open func(*testing.T) Subject) {
 	for _, c := range []struct {
 		name   string
@@ -44,16 +46,16 @@ func Records(t *testing.T, open func(*testing.T) Subject) {
 			if c.atomic && !h.Records.Atomic() {
 				t.Skip("the store is not atomic")
 			}
-			h.must(h.Records.Define(h.ctx, Resources()))
+			h.must(h.Records.Define(h.ctx, storedata.Resources()))
 			c.run(h)
 		})
 	}
 }
 
 func keepsRecordsAsGiven(t harness) {
-	given := Record(`{"_id":"a","priority":"31","due":"03/04/2026","info":"","none":null,"list":[[],{},[1,{"x":[]}]],"text":"<é\n\"\\\u0000😀"}`)
+	given := storedata.Record(`{"_id":"a","priority":"31","due":"03/04/2026","info":"","none":null,"list":[[],{},[1,{"x":[]}]],"text":"<é\n\"\\\u0000😀"}`)
 	if !t.Plain {
-		maps.Copy(given.Fields, Record(`{"big":123456789012345678901234567890,"fine":1.10,"a.b":{"$set":1,"":2},"$cost":1e3}`).Fields)
+		maps.Copy(given.Fields, storedata.Record(`{"big":123456789012345678901234567890,"fine":1.10,"a.b":{"$set":1,"":2},"$cost":1e3}`).Fields)
 	}
 
 	stored := t.write(given)
@@ -69,7 +71,7 @@ func keepsRecordsAsGiven(t harness) {
 }
 
 func getsByID(t harness) {
-	t.write(Record(`{"_id":"a"}`), Record(`{"_id":"b","_deleted":true}`), Record(`{"_id":"c","itemtype":"person"}`))
+	t.write(storedata.Record(`{"_id":"a"}`), storedata.Record(`{"_id":"b","_deleted":true}`), storedata.Record(`{"_id":"c","itemtype":"person"}`))
 
 	typed, err := t.Records.Get(t.ctx, []stores.Ref{{Itemtype: "task", ID: "a"}, {Itemtype: "task", ID: "c"}})
 
@@ -89,13 +91,13 @@ func (t harness) wantConflict(why string, change stores.Change) {
 func writing(writes ...stores.Record) stores.Change { return stores.Change{Writes: writes} }
 
 func checksVersions(t harness) {
-	first := t.write(Record(`{"_id":"a","name":"one"}`))[0]
-	second := t.write(with(first, "name", "two"))[0]
+	first := t.write(storedata.Record(`{"_id":"a","name":"one"}`))[0]
+	second := t.write(storedata.With(first, "name", "two"))[0]
 
-	t.wantConflict("a stale version", writing(with(first, "name", "three")))
-	t.wantConflict("a taken id", writing(Record(`{"_id":"a"}`)))
-	t.wantConflict("an id of another itemtype", writing(Record(`{"_id":"a","itemtype":"person"}`)))
-	t.wantConflict("a missing record", writing(with(second, "_id", "b")))
+	t.wantConflict("a stale version", writing(storedata.With(first, "name", "three")))
+	t.wantConflict("a taken id", writing(storedata.Record(`{"_id":"a"}`)))
+	t.wantConflict("an id of another itemtype", writing(storedata.Record(`{"_id":"a","itemtype":"person"}`)))
+	t.wantConflict("a missing record", writing(storedata.With(second, "_id", "b")))
 
 	if got := t.get("a", "b"); len(got) != 1 || got[0].Fields["name"] != "two" || got[0].Version != second.Version {
 		t.Errorf("got %v, want %v", got, second)
@@ -103,20 +105,20 @@ func checksVersions(t harness) {
 }
 
 func ownedBy(id string) []query.Query {
-	return []query.Query{{Itemtype: "task", Where: Field("owner").Is(id)}}
+	return []query.Query{{Itemtype: "task", Where: storedata.Field("owner").Is(id)}}
 }
 
 func checksUnchangedAndEmpty(t harness) {
-	stale := t.write(Record(`{"_id":"ann","itemtype":"person"}`))[0]
-	ann := t.write(with(stale, "name", "Ann"))[0]
-	task := Record(`{"_id":"t","owner":"ann"}`)
-	deleteAnn := stores.Change{Writes: []stores.Record{with(ann, "_deleted", true)}, Empty: ownedBy("ann")}
+	stale := t.write(storedata.Record(`{"_id":"ann","itemtype":"person"}`))[0]
+	ann := t.write(storedata.With(stale, "name", "Ann"))[0]
+	task := storedata.Record(`{"_id":"t","owner":"ann"}`)
+	deleteAnn := stores.Change{Writes: []stores.Record{storedata.With(ann, "_deleted", true)}, Empty: ownedBy("ann")}
 
 	t.wantConflict("a changed target", stores.Change{Writes: []stores.Record{task}, Unchanged: []stores.Record{stale}})
 	stored, err := t.Records.Commit(t.ctx, stores.Change{Writes: []stores.Record{task}, Unchanged: []stores.Record{ann}})
 	t.must(err)
 	t.wantConflict("a referrer", deleteAnn)
-	deleteAnn.Writes = append(deleteAnn.Writes, with(stored[0], "owner", ""))
+	deleteAnn.Writes = append(deleteAnn.Writes, storedata.With(stored[0], "owner", ""))
 	_, err = t.Records.Commit(t.ctx, deleteAnn)
 
 	t.must(err)
@@ -135,7 +137,7 @@ func (t harness) wantNotes(want ...string) {
 }
 
 func putsEntries(t harness) {
-	change := stores.Change{Writes: []stores.Record{Record(`{"_id":"a"}`)}, Entries: []stores.Entry{note("kept")}}
+	change := stores.Change{Writes: []stores.Record{storedata.Record(`{"_id":"a"}`)}, Entries: []stores.Entry{note("kept")}}
 
 	_, err := t.Records.Commit(t.ctx, change)
 	change.Entries = []stores.Entry{note("refused")}
@@ -149,7 +151,7 @@ func cancelledWritesNothing(t harness) {
 	ctx, cancel := context.WithCancel(t.ctx)
 	cancel()
 
-	_, err := t.Records.Commit(ctx, stores.Change{Writes: []stores.Record{Record(`{"_id":"a"}`)}, Entries: []stores.Entry{note("a")}})
+	_, err := t.Records.Commit(ctx, stores.Change{Writes: []stores.Record{storedata.Record(`{"_id":"a"}`)}, Entries: []stores.Entry{note("a")}})
 
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want a cancellation", err)
@@ -159,11 +161,11 @@ func cancelledWritesNothing(t harness) {
 }
 
 func commitsAllOrNothing(t harness) {
-	t.write(Record(`{"_id":"taken"}`))
+	t.write(storedata.Record(`{"_id":"taken"}`))
 	t.must(t.State.Put(t.ctx, note("taken")))
-	fresh := Record(`{"_id":"fresh","owner":"ann"}`)
+	fresh := storedata.Record(`{"_id":"fresh","owner":"ann"}`)
 
-	t.wantConflict("a later write", writing(fresh, Record(`{"_id":"taken"}`)))
+	t.wantConflict("a later write", writing(fresh, storedata.Record(`{"_id":"taken"}`)))
 	t.wantConflict("an id twice", writing(fresh, fresh))
 	t.wantConflict("an entry", stores.Change{Writes: []stores.Record{fresh}, Entries: []stores.Entry{note("fresh"), note("taken")}})
 	t.wantConflict("its own write", stores.Change{Writes: []stores.Record{fresh}, Empty: ownedBy("ann")})
@@ -176,7 +178,7 @@ func commitsAllOrNothing(t harness) {
 
 func countsExactly(t harness) {
 	const clients, adds = 6, 5
-	t.write(Record(`{"_id":"a","priority":"0"}`))
+	t.write(storedata.Record(`{"_id":"a","priority":"0"}`))
 
 	var wg sync.WaitGroup
 	for range clients {
@@ -185,7 +187,7 @@ func countsExactly(t harness) {
 				found, err := t.Records.Get(t.ctx, []stores.Ref{{Itemtype: "task", ID: "a"}})
 				if err == nil {
 					n, _ := strconv.Atoi(fmt.Sprint(found[0].Fields["priority"]))
-					_, err = t.Records.Commit(t.ctx, writing(with(found[0], "priority", strconv.Itoa(n+1))))
+					_, err = t.Records.Commit(t.ctx, writing(storedata.With(found[0], "priority", strconv.Itoa(n+1))))
 				}
 				if err == nil {
 					done++
@@ -209,20 +211,20 @@ func allowsNoWriteSkew(t harness) {
 	for round := range 15 {
 		id := func(name string) string { return fmt.Sprint(name, round) }
 		person := func(name string) stores.Record {
-			return t.write(Record(`{"_id":%q,"itemtype":"person"}`, id(name)))[0]
+			return t.write(storedata.Record(`{"_id":%q,"itemtype":"person"}`, id(name)))[0]
 		}
 		task := func(name, owner string) []stores.Record {
-			return []stores.Record{Record(`{"_id":%q,"owner":%q}`, id(name), id(owner))}
+			return []stores.Record{storedata.Record(`{"_id":%q,"owner":%q}`, id(name), id(owner))}
 		}
 		ann, bob, cat := person("ann"), person("bob"), person("cat")
 		for name, pair := range map[string][2]stores.Change{
 			"a reference and a delete": {
 				{Writes: task("t", "ann"), Unchanged: []stores.Record{ann}},
-				{Writes: []stores.Record{with(ann, "_deleted", true)}, Empty: ownedBy(ann.ID())},
+				{Writes: []stores.Record{storedata.With(ann, "_deleted", true)}, Empty: ownedBy(ann.ID())},
 			},
 			"two unchanged": {
-				{Writes: []stores.Record{with(bob, "name", "B")}, Unchanged: []stores.Record{cat}},
-				{Writes: []stores.Record{with(cat, "name", "C")}, Unchanged: []stores.Record{bob}},
+				{Writes: []stores.Record{storedata.With(bob, "name", "B")}, Unchanged: []stores.Record{cat}},
+				{Writes: []stores.Record{storedata.With(cat, "name", "C")}, Unchanged: []stores.Record{bob}},
 			},
 			"two empty": {{Writes: task("u", "x"), Empty: ownedBy(id("y"))}, {Writes: task("v", "y"), Empty: ownedBy(id("x"))}},
 		} {
@@ -252,7 +254,7 @@ func reindexesUnderWrites(t harness) {
 					return
 				default:
 				}
-				if _, err := t.Records.Commit(t.ctx, writing(Record(`{"_id":"%d-%d","extra":"x"}`, i, written[i]))); err != nil {
+				if _, err := t.Records.Commit(t.ctx, writing(storedata.Record(`{"_id":"%d-%d","extra":"x"}`, i, written[i]))); err != nil {
 					t.Error(err)
 					return
 				}
@@ -260,15 +262,15 @@ func reindexesUnderWrites(t harness) {
 			}
 		})
 	}
-	resources := Resources()
+	resources := storedata.Resources()
 	resources[1].Sorts = []string{"extra"}
 
-	err := errors.Join(t.Records.Define(t.ctx, resources), t.Records.Define(t.ctx, Resources()), t.Records.Define(t.ctx, resources))
+	err := errors.Join(t.Records.Define(t.ctx, resources), t.Records.Define(t.ctx, storedata.Resources()), t.Records.Define(t.ctx, resources))
 	close(done)
 	wg.Wait()
 
 	t.must(err)
-	n, err := t.Records.Count(t.ctx, query.Query{Itemtype: "task", Where: Field("extra").Is("x")})
+	n, err := t.Records.Count(t.ctx, query.Query{Itemtype: "task", Where: storedata.Field("extra").Is("x")})
 	if want := written[0] + written[1] + written[2]; n != want || err != nil {
 		t.Errorf("counted %d (%v), want %d", n, err, want)
 	}

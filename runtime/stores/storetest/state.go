@@ -12,7 +12,8 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
-// State runs the suite of stores.State. open returns an empty store.
+// State runs the suite of [stores.State] as subtests of t. Each calls open for a new,
+// empty store, which open should close in t.Cleanup.
 func State(t *testing.T, open func(*testing.T) stores.State) {
 	for _, c := range []struct {
 		name string

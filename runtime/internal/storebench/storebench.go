@@ -1,4 +1,6 @@
-package storetest
+// Package storebench is the benchmark that the SQLite and MongoDB stores share. Only
+// tests import it.
+package storebench
 
 import (
 	"cmp"
@@ -14,14 +16,15 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/storedata"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 
-func benchID(n int) string { return uuid.NewSHA1(uuid.Nil, []byte(strconv.Itoa(n))).String() }
+func taskID(n int) string { return uuid.NewSHA1(uuid.Nil, []byte(strconv.Itoa(n))).String() }
 
-// benchText draws from 50,000 made-up words, a few of them common.
-func benchText(r *rand.Rand, words int) string {
+// madeUpText draws from 50,000 made-up words, a few of them common.
+func madeUpText(r *rand.Rand, words int) string {
 	zipf, chosen := rand.NewZipf(r, 1.01, 10, 50_000), make([]string, words)
 	for i := range chosen {
 		letters := rand.New(rand.NewPCG(zipf.Uint64(), 7))
@@ -32,20 +35,20 @@ func benchText(r *rand.Rand, words int) string {
 	return strings.Join(chosen, " ")
 }
 
-func benchTask(n, size int) stores.Record {
+func newTask(n, size int) stores.Record {
 	r := rand.New(rand.NewPCG(uint64(n), 1))
 	created := time.Unix(1_700_000_000+int64(n), 0).UTC().Format(time.RFC3339)
 	return stores.Record{Fields: map[string]any{
-		"_id": benchID(n), "itemtype": "task", "created": created, "updated": created,
-		"name": benchText(r, 3), "info": benchText(r, 8), "org": fmt.Sprint("org", r.IntN(200)), "owner": benchID(-r.IntN(size/100 + 1)),
+		"_id": taskID(n), "itemtype": "task", "created": created, "updated": created,
+		"name": madeUpText(r, 3), "info": madeUpText(r, 8), "org": fmt.Sprint("org", r.IntN(200)), "owner": taskID(-r.IntN(size/100 + 1)),
 		"priority": json.Number(strconv.Itoa(r.IntN(5))), "done": r.IntN(2) == 0, "tags": []any{fmt.Sprint("tag", r.IntN(20)), "all"},
 		"due": time.Unix(1_700_000_000, 0).AddDate(0, 0, r.IntN(1000)).Format("01/02/2006"),
 	}}
 }
 
-// Benchmark times a store's common calls on JOINERY_BENCH_RECORDS tasks, 20,000 by
+// Run times a store's common calls on JOINERY_BENCH_RECORDS tasks, 20,000 by
 // default. It fills the store unless an earlier run has.
-func Benchmark(b *testing.B, db stores.DB) {
+func Run(b *testing.B, db stores.DB) {
 	must := func(err error) {
 		if err != nil {
 			b.Fatal(err)
@@ -54,12 +57,12 @@ func Benchmark(b *testing.B, db stores.DB) {
 	size, err := strconv.Atoi(cmp.Or(os.Getenv("JOINERY_BENCH_RECORDS"), "20000"))
 	must(err)
 	ctx, records, r := b.Context(), db.Records(), rand.New(rand.NewPCG(rand.Uint64(), 1))
-	must(records.Define(ctx, Resources()))
+	must(records.Define(ctx, storedata.Resources()))
 	filled, err := records.Count(ctx, query.Query{})
 	for must(err); filled < size; must(err) {
 		var change stores.Change
 		for ; filled < size && len(change.Writes) < db.Batch(); filled++ {
-			change.Writes = append(change.Writes, benchTask(filled, size))
+			change.Writes = append(change.Writes, newTask(filled, size))
 		}
 		_, err = records.Commit(ctx, change)
 	}
@@ -79,15 +82,15 @@ func Benchmark(b *testing.B, db stores.DB) {
 		})
 	}
 	like := func(paths ...string) query.Expr {
-		task, tests := benchTask(r.IntN(size), size), []query.Expr{}
+		task, tests := newTask(r.IntN(size), size), []query.Expr{}
 		for _, path := range paths {
-			tests = append(tests, Field(path).Is(Field(path).Values(task.Fields)[0]))
+			tests = append(tests, storedata.Field(path).Is(storedata.Field(path).Values(task.Fields)[0]))
 		}
 		return query.All(tests...)
 	}
 	for _, paths := range [][]string{{}, {"owner"}, {"org"}, {"tags"}, {"org", "done"}, {"priority", "tags"}} {
 		for _, sort := range []string{"created", "-priority"} {
-			order := []query.Order{{Field: Field(strings.TrimPrefix(sort, "-")), Descending: sort[0] == '-'}}
+			order := []query.Order{{Field: storedata.Field(strings.TrimPrefix(sort, "-")), Descending: sort[0] == '-'}}
 			run(fmt.Sprintf("page/%s/%s", strings.Join(paths, "+"), sort), func() error {
 				_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: like(paths...), Sort: order, Limit: 50})
 				return err
@@ -99,44 +102,45 @@ func Benchmark(b *testing.B, db stores.DB) {
 		})
 	}
 	run("count/owner+overdue", func() error {
-		_, err := records.Count(ctx, query.Query{Itemtype: "task", Where: query.All(Field("due").Test(query.Lt, "2025-01-01"), like("owner"))})
+		_, err := records.Count(ctx, query.Query{Itemtype: "task", Where: query.All(storedata.Field("due").Test(query.Lt, "2025-01-01"), like("owner"))})
 		return err
 	})
 	run("page/overdue/created", func() error {
-		overdue := Field("due").Test(query.Lt, "2025-01-01")
+		overdue := storedata.Field("due").Test(query.Lt, "2025-01-01")
 		_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: overdue, Sort: []query.Order{{Field: query.Created}}, Limit: 50})
 		return err
 	})
 	run("page/recent/created", func() error {
-		recent := Field("updated").Test(query.Gt, benchTask(size*95/100, size).Fields["updated"])
+		recent := storedata.Field("updated").Test(query.Gt, newTask(size*95/100, size).Fields["updated"])
 		_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: recent, Sort: []query.Order{{Field: query.Created}}, Limit: 50})
 		return err
 	})
 	run("page/contains/created", func() error {
-		word := Field("name").Words(benchTask(r.IntN(size), size).Fields)[0]
-		either := query.Any(Field("name").Test(query.Contains, word), Field("info").Test(query.Contains, word))
+		word := storedata.Field("name").Words(newTask(r.IntN(size), size).Fields)[0]
+		either := query.Any(storedata.Field("name").Test(query.Contains, word), storedata.Field("info").Test(query.Contains, word))
 		_, err := records.Find(ctx, query.Query{Itemtype: "task", Where: either, Sort: []query.Order{{Field: query.Created}}, Limit: 50})
 		return err
 	})
 	run("get", func() error {
-		_, err := records.Get(ctx, []stores.Ref{{ID: benchID(r.IntN(size))}})
+		_, err := records.Get(ctx, []stores.Ref{{ID: taskID(r.IntN(size))}})
 		return err
 	})
 	run("update", func() error {
-		found, err := records.Get(ctx, []stores.Ref{{ID: benchID(r.IntN(size))}})
+		found, err := records.Get(ctx, []stores.Ref{{ID: taskID(r.IntN(size))}})
 		if err == nil {
-			_, err = records.Commit(ctx, writing(with(with(found[0], "info", benchText(r, 8)), "done", r.IntN(2) == 0)))
+			changed := storedata.With(storedata.With(found[0], "info", madeUpText(r, 8)), "done", r.IntN(2) == 0)
+			_, err = records.Commit(ctx, stores.Change{Writes: []stores.Record{changed}})
 		}
 		return err
 	})
 	searches, hits := 0, 0
 	run("fuzzy", func() error {
-		task := benchTask(r.IntN(size), size)
+		task := newTask(r.IntN(size), size)
 		text := fmt.Append(nil, task.Fields["name"])
 		text[r.IntN(len(text))] = byte('a' + r.IntN(26))
-		found, err := records.Fuzzy(ctx, string(text), []stores.Scope{{Itemtype: "task", Fields: query.Searchable(Resources()[1])}}, 10)
+		found, err := records.Fuzzy(ctx, string(text), []stores.Scope{{Itemtype: "task", Fields: query.Searchable(storedata.Resources()[1])}}, 10)
 		searches++
-		if slices.Contains(IDs(found), task.ID()) {
+		if slices.Contains(storedata.IDs(found), task.ID()) {
 			hits++
 		}
 		return err

@@ -1,4 +1,4 @@
-package storetest
+package storedata
 
 import (
 	"encoding/json"
@@ -23,7 +23,7 @@ var (
 	words = strings.Fields("alpha alpine alps beta betamax bat gamma Gämma grammar accommodation accordion website web site 12 123 go жизнь")
 )
 
-// NewRandom returns a seeded Random. plain is as in Subject.
+// NewRandom returns a seeded Random. plain is as in storetest.Subject.
 func NewRandom(seed uint64, plain bool) *Random {
 	numbers := []any{"31", " 4", "", "many", "-0.5", json.Number("31"), json.Number("4"), json.Number("-7"), json.Number("0"), json.Number("2.5")}
 	r := &Random{Rand: rand.New(rand.NewPCG(seed, 0)), plain: plain, paths: strings.Fields("name org owner priority done due mixed tags lines.qty created extra")}
@@ -41,9 +41,10 @@ func NewRandom(seed uint64, plain bool) *Random {
 	return r
 }
 
-func pick[T any](r *Random, from ...T) T { return from[r.IntN(len(from))] }
+// Pick returns one of the values.
+func Pick[T any](r *Random, from ...T) T { return from[r.IntN(len(from))] }
 
-func (r *Random) value(path string) any { return pick(r, r.values[path]...) }
+func (r *Random) value(path string) any { return Pick(r, r.values[path]...) }
 
 // Record returns a record with the id "r<n>".
 func (r *Random) Record(n int) stores.Record {
@@ -52,7 +53,7 @@ func (r *Random) Record(n int) stores.Record {
 		fields["itemtype"] = "person"
 	}
 	if r.IntN(5) == 0 {
-		fields["_deleted"] = pick[any](r, true, "true", false, "False")
+		fields["_deleted"] = Pick[any](r, true, "true", false, "False")
 	}
 	for _, path := range r.paths {
 		v := r.value(path)
@@ -62,7 +63,7 @@ func (r *Random) Record(n int) stores.Record {
 		case path == "org" || path == "created":
 			// Stores have shortcuts for fields in which no record has a list.
 		case odd == 1:
-			v = pick[any](r, nil, []any{}, map[string]any{"x": v})
+			v = Pick[any](r, nil, []any{}, map[string]any{"x": v})
 		case odd == 2 && path != "due" || path == "tags":
 			if r.plain {
 				v = []any{v, r.value(path)}
@@ -83,7 +84,7 @@ func (r *Random) Record(n int) stores.Record {
 func (r *Random) phrase(most int) string {
 	chosen := make([]string, 1+r.IntN(most))
 	for i := range chosen {
-		chosen[i] = pick(r, words...)
+		chosen[i] = Pick(r, words...)
 	}
 	return strings.Join(chosen, " ")
 }
@@ -92,12 +93,12 @@ func (r *Random) field() query.Field {
 	if r.IntN(20) == 0 {
 		return query.ID
 	}
-	return Field(pick(r, r.paths...))
+	return Field(Pick(r, r.paths...))
 }
 
 func (r *Random) expr(depth int) query.Expr {
 	f := r.field()
-	bound := func() query.Expr { return f.Test(pick(r, query.Lt, query.Lte, query.Gt, query.Gte), r.value(f.Path)) }
+	bound := func() query.Expr { return f.Test(Pick(r, query.Lt, query.Lte, query.Gt, query.Gte), r.value(f.Path)) }
 	switch n := r.IntN(8 + 4*min(depth, 1)); n {
 	case 0, 1:
 		return f.Is(r.value(f.Path))
@@ -110,9 +111,9 @@ func (r *Random) expr(depth int) query.Expr {
 	case 6:
 		return f.Exists()
 	case 7:
-		part := pick(r, "A", "LPH", "ämma", "a bet", "123", "zebra", "web")
+		part := Pick(r, "A", "LPH", "ämma", "a bet", "123", "zebra", "web")
 		either := query.Any(Field("name").Test(query.Contains, part), Field("info").Test(query.Contains, part))
-		return pick(r, either, f.Test(query.Contains, part), f.Test(query.Regexp, "^[a3]"))
+		return Pick(r, either, f.Test(query.Contains, part), f.Test(query.Regexp, "^[a3]"))
 	case 8:
 		return query.Negate(r.expr(depth - 1))
 	case 9:
@@ -123,14 +124,14 @@ func (r *Random) expr(depth int) query.Expr {
 
 // Query returns a first page.
 func (r *Random) Query() query.Query {
-	q := query.Query{Itemtype: pick(r, "task", "task", "task", ""), Limit: pick(r, 0, 1, 2, 7, 30), Offset: pick(r, 0, 0, 3), Deleted: r.IntN(6) == 0}
+	q := query.Query{Itemtype: Pick(r, "task", "task", "task", ""), Limit: Pick(r, 0, 1, 2, 7, 30), Offset: Pick(r, 0, 0, 3), Deleted: r.IntN(6) == 0}
 	if r.IntN(4) > 0 {
 		q.Where = r.expr(2)
 	}
-	for range pick(r, 0, 1, 1, 1, 2) {
+	for range Pick(r, 0, 1, 1, 1, 2) {
 		f := r.field()
 		if tested := q.Where.Fields(); len(tested) > 0 && r.IntN(3) == 0 {
-			f = pick(r, tested...)
+			f = Pick(r, tested...)
 		}
 		q.Sort = append(q.Sort, query.Order{Field: f, Descending: r.IntN(2) == 0})
 	}
@@ -154,8 +155,8 @@ func (r *Random) Search() (string, []stores.Scope) {
 	for _, itemtype := range []string{"task", "person"}[:1+r.IntN(2)] {
 		name, info := Field("name"), Field("info")
 		scopes = append(scopes, stores.Scope{
-			Itemtype: itemtype, Where: pick(r, query.Expr{}, Field("org").Is("y"), r.expr(1)),
-			Fields: pick(r, []query.Field{name, info}, []query.Field{name, info}, []query.Field{info}, []query.Field{name, Field("tags")}),
+			Itemtype: itemtype, Where: Pick(r, query.Expr{}, Field("org").Is("y"), r.expr(1)),
+			Fields: Pick(r, []query.Field{name, info}, []query.Field{name, info}, []query.Field{info}, []query.Field{name, Field("tags")}),
 		})
 	}
 	return string(text), scopes
