@@ -23,7 +23,7 @@ const (
 	longestWait  = 10 * time.Second
 	idleTime     = 90 * time.Second
 	maxRedirects = 5
-	// replySizeFactor is how many times the result size limit a reply may be, since indented JSON shrinks.
+	// replySizeFactor lets a reply pass the result size limit, since indented JSON shrinks.
 	replySizeFactor = 4
 )
 

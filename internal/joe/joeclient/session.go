@@ -65,7 +65,7 @@ func (s *session) explain(ctx context.Context, err error) *Fault {
 	return &Fault{Problem: problemOfStatus(status), Status: status, detail: "a reply that is not MCP", Cause: err}
 }
 
-// sessionPool spare each call the handshake.
+// A sessionPool spares each call the handshake.
 type sessionPool struct {
 	mu   sync.Mutex
 	idle []*session

@@ -131,7 +131,7 @@ func TestRefusesAStandaloneServer(t *testing.T) {
 }
 
 func TestRefusesABadURLWithoutItsPassword(t *testing.T) {
-	wantRefusal(t, "mongodb://ann:hunter%zzgithub.com/joinery-mcp/joinery/shop", "percent-encode")
+	wantRefusal(t, "mongodb://ann:hunter%zz@/shop", "percent-encode")
 	wantRefusal(t, "mongodb:///shop", "cannot be used")
 }
 
