@@ -35,7 +35,7 @@ func list(t *testing.T, template string) map[string][]string {
 
 const (
 	generatorOnly = `^\./(generator|templates|cmd/joinery)\b|jennifer|kin-openapi|goja|x/tools`
-	testSupport   = `^\./internal/(testenv|mongotest|oauthtest|conformance|joe/joetest)\b|^\./runtime/internal/webtest|chromedp`
+	testSupport   = `^\./internal/(testenv|mongotest|oauthtest|conformance|joe/joetest)\b|^\./runtime/internal/(webtest|storebench)|chromedp`
 	anyPart       = `^\./runtime/(cli|console|gateway|joetools|oauth|plan|records|skills|state|stores|telemetry|upstream)\b`
 	anyJOE        = `^\./(internal/joe|runtime/(gateway|joetools|internal/joe))`
 )
@@ -123,8 +123,8 @@ func TestThePublicPackagesAreFewAndInTheManual(t *testing.T) {
 }
 
 func TestEachPublicPackageHasARunnableExample(t *testing.T) {
-	// The first is generated, and the second needs a server.
-	exempt := []string{"generated/joe", "runtime/stores/mongo"}
+	// The first is generated. The examples of the others need a server, or a *testing.T.
+	exempt := []string{"generated/joe", "runtime/stores/mongo", "runtime/stores/storetest"}
 	for _, folder := range public(t) {
 		names, _ := filepath.Glob(filepath.Join(testenv.Checkout(t), folder, "*_test.go"))
 
