@@ -20,9 +20,10 @@ import (
 func Render(cfg *config.Config, server *spec.Server, diags *spec.Diagnostics) Files {
 	defer placeInConfig(diags, cfg)
 	var code, contracts map[string][]byte
+	var clashes []string
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		code, err = gocode.Render(cfg.Package, server)
+		code, clashes, err = gocode.Render(cfg.Package, server)
 		return err
 	})
 	group.Go(func() (err error) {
@@ -35,6 +36,9 @@ func Render(cfg *config.Config, server *spec.Server, diags *spec.Diagnostics) Fi
 	files[path] = text
 	if err := group.Wait(); err != nil {
 		diags.Errorf(spec.Pos{}, "RENDER_FAILED", "%v; this is a fault in Joinery, please report it", err)
+	}
+	for _, clash := range clashes {
+		diags.Notef(spec.Pos{}, "GO_NAME_TAKEN", "%s; if you use either, rename one, or move a nested shape under $defs", clash)
 	}
 	maps.Copy(files, code)
 	for path, data := range contracts {

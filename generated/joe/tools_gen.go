@@ -38,9 +38,6 @@ var FindObjectsByStatusTool = runtime.Tool[FindObjectsByStatusInput, FindObjects
 // Find the records that have all of the given tags.
 var FindObjectsByTagTool = runtime.Tool[FindObjectsByTagInput, FindObjectsByTagOutput]{Name: "findObjectsByTag"}
 
-// FindObjectsByTagOutput is the output of findObjectsByTag.
-type FindObjectsByTagOutput = FindObjectsByStatusOutput
-
 // FuzzySearchTool is the tool fuzzySearch.
 //
 // Find records by name or words, despite typos. Best match first.
@@ -99,9 +96,6 @@ var PreviewChangesTool = runtime.Tool[PreviewChangesInput, PreviewChangesOutput]
 // Bring back a deleted record.
 var RestoreObjectTool = runtime.Tool[RestoreObjectInput, RestoreObjectOutput]{Name: "restoreObject"}
 
-// RestoreObjectOutput is the output of restoreObject.
-type RestoreObjectOutput = DeleteObjectOutput
-
 // RunThoughtAgentTool is the tool runThoughtAgent.
 //
 // Run a thought agent inside JOE. It calls a paid model and writes records, so ask the person
@@ -128,9 +122,6 @@ var SaveObjectsTool = runtime.Tool[SaveObjectsInput, SaveObjectsOutput]{Name: "s
 //
 // Find, count and sort records by exact conditions. Count before paging, and browse slim.
 var SearchTool = runtime.Tool[SearchInput, SearchOutput]{Name: "search"}
-
-// SearchOutput is the output of search.
-type SearchOutput = FindObjectsByStatusOutput
 
 // UnderstandObjectTool is the tool understandObject.
 //

@@ -9,7 +9,7 @@ import (
 )
 
 // ApplyChangesInput is the input of applyChanges.
-type ApplyChangesInput struct {
+type ApplyChangesInput = struct {
 	// From the preview of these same steps.
 	Digest string `json:"digest"`
 	// The writes, in order.
@@ -17,7 +17,7 @@ type ApplyChangesInput struct {
 }
 
 // ApplyChangesInputStepsItem is the type of an item of ApplyChangesInput.Steps.
-type ApplyChangesInputStepsItem struct {
+type ApplyChangesInputStepsItem = struct {
 	Action ApplyChangesInputStepsItemAction `json:"action"`
 	// Members to add to lists: {"tags":["…"]}.
 	Add              map[string][]json.RawMessage `json:"add,omitzero"`
@@ -38,7 +38,7 @@ type ApplyChangesInputStepsItem struct {
 }
 
 // ApplyChangesInputStepsItemAction is the type of ApplyChangesInputStepsItem.Action.
-type ApplyChangesInputStepsItemAction string
+type ApplyChangesInputStepsItemAction = stringEnum5a16457bec91
 
 // The values of ApplyChangesInputStepsItemAction.
 const (
@@ -49,14 +49,14 @@ const (
 )
 
 // ApplyChangesOutput is the output of applyChanges.
-type ApplyChangesOutput struct {
+type ApplyChangesOutput = struct {
 	Counts  ApplyChangesOutputCounts        `json:"counts"`
 	Created []ApplyChangesOutputCreatedItem `json:"created"`
 	Summary string                          `json:"summary"`
 }
 
 // ApplyChangesOutputCounts is the type of ApplyChangesOutput.Counts.
-type ApplyChangesOutputCounts struct {
+type ApplyChangesOutputCounts = struct {
 	Create    int64 `json:"create"`
 	Delete    int64 `json:"delete"`
 	Restore   int64 `json:"restore"`
@@ -65,7 +65,7 @@ type ApplyChangesOutputCounts struct {
 }
 
 // ApplyChangesOutputCreatedItem is the type of an item of ApplyChangesOutput.Created.
-type ApplyChangesOutputCreatedItem struct {
+type ApplyChangesOutputCreatedItem = struct {
 	ID       string  `json:"_id"`
 	Itemtype string  `json:"itemtype"`
 	Label    *string `json:"label,omitzero"`
@@ -101,7 +101,7 @@ type Client struct {
 }
 
 // ClientRegionsItem is the type of an item of Client.Regions.
-type ClientRegionsItem string
+type ClientRegionsItem = stringEnumd0a04be623d9
 
 // The values of ClientRegionsItem.
 const (
@@ -112,7 +112,7 @@ const (
 )
 
 // ClientTier is the type of Client.Tier.
-type ClientTier string
+type ClientTier = stringEnumd8af77a9db75
 
 // The values of ClientTier.
 const (
@@ -121,7 +121,7 @@ const (
 )
 
 // CompilePipelineInput is the input of compilePipeline.
-type CompilePipelineInput struct {
+type CompilePipelineInput = struct {
 	// The pipeline to compile.
 	PipelineID *string `json:"pipeline_id,omitzero"`
 	// The record that the context is about.
@@ -131,7 +131,7 @@ type CompilePipelineInput struct {
 }
 
 // DeleteObjectInput is the input of deleteObject.
-type DeleteObjectInput struct {
+type DeleteObjectInput = struct {
 	// The _rev that you last read.
 	ExpectedRevision string `json:"expected_revision"`
 	// The record's _id.
@@ -141,7 +141,7 @@ type DeleteObjectInput struct {
 }
 
 // DeleteObjectOutput is the output of deleteObject.
-type DeleteObjectOutput struct {
+type DeleteObjectOutput = struct {
 	Deleted  bool   `json:"_deleted"`
 	ID       string `json:"_id"`
 	Itemtype string `json:"itemtype"`
@@ -149,7 +149,7 @@ type DeleteObjectOutput struct {
 }
 
 // FindObjectsByStatusInput is the input of findObjectsByStatus.
-type FindObjectsByStatusInput struct {
+type FindObjectsByStatusInput = struct {
 	// A status's id or name.
 	Status string `json:"status"`
 	// Count the matches, and return none.
@@ -181,7 +181,7 @@ type FindObjectsByStatusInput struct {
 // FindObjectsByStatusInputSortDir is the type of FindObjectsByStatusInput.SortDir.
 //
 // The direction of the sort.
-type FindObjectsByStatusInputSortDir string
+type FindObjectsByStatusInputSortDir = stringEnum9f98f8c04ebe
 
 // The values of FindObjectsByStatusInputSortDir.
 const (
@@ -192,7 +192,7 @@ const (
 // FindObjectsByStatusInputSource is the type of FindObjectsByStatusInput.Source.
 //
 // The cache, which is the default, may lag behind a write.
-type FindObjectsByStatusInputSource string
+type FindObjectsByStatusInputSource = stringEnume14362ea1530
 
 // The values of FindObjectsByStatusInputSource.
 const (
@@ -201,7 +201,7 @@ const (
 )
 
 // FindObjectsByStatusOutput is the output of findObjectsByStatus.
-type FindObjectsByStatusOutput struct {
+type FindObjectsByStatusOutput = struct {
 	Items []JoeRecord `json:"items"`
 	Count *int64      `json:"count,omitzero"`
 	// Present when more records match.
@@ -209,7 +209,7 @@ type FindObjectsByStatusOutput struct {
 }
 
 // FindObjectsByTagInput is the input of findObjectsByTag.
-type FindObjectsByTagInput struct {
+type FindObjectsByTagInput = struct {
 	// Tag ids or names.
 	Tags []string `json:"tags"`
 	// Count the matches, and return none.
@@ -231,15 +231,45 @@ type FindObjectsByTagInput struct {
 	// A field. The default is the itemtype's own order.
 	SortBy *string `json:"sortBy,omitzero"`
 	// The direction of the sort.
-	SortDir *FindObjectsByStatusInputSortDir `json:"sortDir,omitzero"`
+	SortDir *FindObjectsByTagInputSortDir `json:"sortDir,omitzero"`
 	// The cache, which is the default, may lag behind a write.
-	Source *FindObjectsByStatusInputSource `json:"source,omitzero"`
+	Source *FindObjectsByTagInputSource `json:"source,omitzero"`
 	// Also count all matches.
 	WithCount *bool `json:"withCount,omitzero"`
 }
 
+// FindObjectsByTagInputSortDir is the type of FindObjectsByTagInput.SortDir.
+//
+// The direction of the sort.
+type FindObjectsByTagInputSortDir = stringEnum9f98f8c04ebe
+
+// The values of FindObjectsByTagInputSortDir.
+const (
+	FindObjectsByTagInputSortDirAsc  FindObjectsByTagInputSortDir = "asc"
+	FindObjectsByTagInputSortDirDesc FindObjectsByTagInputSortDir = "desc"
+)
+
+// FindObjectsByTagInputSource is the type of FindObjectsByTagInput.Source.
+//
+// The cache, which is the default, may lag behind a write.
+type FindObjectsByTagInputSource = stringEnume14362ea1530
+
+// The values of FindObjectsByTagInputSource.
+const (
+	FindObjectsByTagInputSourceCache   FindObjectsByTagInputSource = "cache"
+	FindObjectsByTagInputSourceStorage FindObjectsByTagInputSource = "storage"
+)
+
+// FindObjectsByTagOutput is the output of findObjectsByTag.
+type FindObjectsByTagOutput = struct {
+	Items []JoeRecord `json:"items"`
+	Count *int64      `json:"count,omitzero"`
+	// Present when more records match.
+	NextOffset *int64 `json:"nextOffset,omitzero"`
+}
+
 // FuzzySearchInput is the input of fuzzySearch.
-type FuzzySearchInput struct {
+type FuzzySearchInput = struct {
 	// The words to look for.
 	Q string `json:"q"`
 	// Return these fields, with _id, itemtype and _rev. Without it, results are slim.
@@ -253,12 +283,12 @@ type FuzzySearchInput struct {
 }
 
 // FuzzySearchOutput is the output of fuzzySearch.
-type FuzzySearchOutput struct {
+type FuzzySearchOutput = struct {
 	Items []JoeRecord `json:"items"`
 }
 
 // GetHistoryInput is the input of getHistory.
-type GetHistoryInput struct {
+type GetHistoryInput = struct {
 	// The record's _id.
 	ID string `json:"_id"`
 	// The nextCursor of the page before.
@@ -270,25 +300,36 @@ type GetHistoryInput struct {
 }
 
 // GetHistoryOutput is the output of getHistory.
-type GetHistoryOutput struct {
+type GetHistoryOutput = struct {
 	Items []GetHistoryOutputItemsItem `json:"items"`
 	// Present when there are more.
 	NextCursor *string `json:"nextCursor,omitzero"`
 }
 
 // GetHistoryOutputItemsItem is the type of an item of GetHistoryOutput.Items.
-type GetHistoryOutputItemsItem struct {
-	Action ApplyChangesInputStepsItemAction `json:"action"`
-	Time   string                           `json:"time"`
-	After  typed.Object                     `json:"after,omitzero"`
-	Before typed.Object                     `json:"before,omitzero"`
-	Client *string                          `json:"client,omitzero"`
-	Tool   *string                          `json:"tool,omitzero"`
-	User   *string                          `json:"user,omitzero"`
+type GetHistoryOutputItemsItem = struct {
+	Action GetHistoryOutputItemsItemAction `json:"action"`
+	Time   string                          `json:"time"`
+	After  typed.Object                    `json:"after,omitzero"`
+	Before typed.Object                    `json:"before,omitzero"`
+	Client *string                         `json:"client,omitzero"`
+	Tool   *string                         `json:"tool,omitzero"`
+	User   *string                         `json:"user,omitzero"`
 }
 
+// GetHistoryOutputItemsItemAction is the type of GetHistoryOutputItemsItem.Action.
+type GetHistoryOutputItemsItemAction = stringEnum5a16457bec91
+
+// The values of GetHistoryOutputItemsItemAction.
+const (
+	GetHistoryOutputItemsItemActionCreate  GetHistoryOutputItemsItemAction = "create"
+	GetHistoryOutputItemsItemActionUpdate  GetHistoryOutputItemsItemAction = "update"
+	GetHistoryOutputItemsItemActionDelete  GetHistoryOutputItemsItemAction = "delete"
+	GetHistoryOutputItemsItemActionRestore GetHistoryOutputItemsItemAction = "restore"
+)
+
 // GetObjectInput is the input of getObject.
-type GetObjectInput struct {
+type GetObjectInput = struct {
 	// The record's id.
 	ID string `json:"_id"`
 	// Levels of references to expand.
@@ -302,7 +343,7 @@ type GetObjectInput struct {
 }
 
 // GetSchemaInput is the input of getSchema.
-type GetSchemaInput struct {
+type GetSchemaInput = struct {
 	// The itemtype.
 	Name string `json:"name"`
 	// False adds the fields as JSON Schema.
@@ -310,7 +351,7 @@ type GetSchemaInput struct {
 }
 
 // GetSchemasInput is the input of getSchemas.
-type GetSchemasInput struct {
+type GetSchemasInput = struct {
 	// Omit it for every itemtype.
 	Names []string `json:"names,omitzero"`
 	// False adds the fields as JSON Schema.
@@ -318,7 +359,7 @@ type GetSchemasInput struct {
 }
 
 // GetSchemasOutput is the output of getSchemas.
-type GetSchemasOutput struct {
+type GetSchemasOutput = struct {
 	Schemas map[string]JoeSummary `json:"schemas"`
 }
 
@@ -339,14 +380,14 @@ type Group struct {
 }
 
 // HydrateInput is the input of hydrate.
-type HydrateInput struct {
+type HydrateInput = struct {
 	// Describe these in full, with only their statuses and tags. Without it, each itemtype gets one
 	// line.
 	Itemtypes []string `json:"itemtypes,omitzero"`
 }
 
 // HydrateOutput is the output of hydrate.
-type HydrateOutput struct {
+type HydrateOutput = struct {
 	Now           string                `json:"now"`
 	SchemaSummary map[string]JoeSummary `json:"schemaSummary"`
 	Statuses      []JoeLink             `json:"statuses"`
@@ -381,7 +422,7 @@ type Invoice struct {
 }
 
 // InvoiceCurrency is the type of Invoice.Currency.
-type InvoiceCurrency string
+type InvoiceCurrency = stringEnum11b48fff6633
 
 // The values of InvoiceCurrency.
 const (
@@ -476,18 +517,18 @@ func (v *JoeSummary) UnmarshalJSON(data []byte) error {
 }
 
 // ListAppsInput is the input of listApps.
-type ListAppsInput struct{}
+type ListAppsInput = struct{}
 
 // ListAppsOutput is the output of listApps.
-type ListAppsOutput struct {
+type ListAppsOutput = struct {
 	Apps map[string]JoeApp `json:"apps"`
 }
 
 // ListSchemasInput is the input of listSchemas.
-type ListSchemasInput struct{}
+type ListSchemasInput = struct{}
 
 // ListSchemasOutput is the output of listSchemas.
-type ListSchemasOutput struct {
+type ListSchemasOutput = struct {
 	Schemas []string `json:"schemas"`
 }
 
@@ -510,16 +551,48 @@ type Note struct {
 }
 
 // PreviewChangesInput is the input of previewChanges.
-type PreviewChangesInput struct {
+type PreviewChangesInput = struct {
 	// The writes, in order.
-	Steps []ApplyChangesInputStepsItem `json:"steps"`
+	Steps []PreviewChangesInputStepsItem `json:"steps"`
 }
 
+// PreviewChangesInputStepsItem is the type of an item of PreviewChangesInput.Steps.
+type PreviewChangesInputStepsItem = struct {
+	Action PreviewChangesInputStepsItemAction `json:"action"`
+	// Members to add to lists: {"tags":["…"]}.
+	Add              map[string][]json.RawMessage `json:"add,omitzero"`
+	ExpectedRevision *string                      `json:"expected_revision,omitzero"`
+	// In place of id, updates all that match: {"status":"open","due":{"lt":"2030-01-31"}}.
+	Filter typed.Object `json:"filter,omitzero"`
+	ID     *string      `json:"id,omitzero"`
+	// Needed to create, and with a filter.
+	Itemtype *string `json:"itemtype,omitzero"`
+	// Names a created record. Other steps write "$label" for its id.
+	Label *string `json:"label,omitzero"`
+	// Members to remove from lists.
+	Remove map[string][]json.RawMessage `json:"remove,omitzero"`
+	// Fields to give or change.
+	Set typed.Object `json:"set,omitzero"`
+	// Fields to clear.
+	Unset []string `json:"unset,omitzero"`
+}
+
+// PreviewChangesInputStepsItemAction is the type of PreviewChangesInputStepsItem.Action.
+type PreviewChangesInputStepsItemAction = stringEnum5a16457bec91
+
+// The values of PreviewChangesInputStepsItemAction.
+const (
+	PreviewChangesInputStepsItemActionCreate  PreviewChangesInputStepsItemAction = "create"
+	PreviewChangesInputStepsItemActionUpdate  PreviewChangesInputStepsItemAction = "update"
+	PreviewChangesInputStepsItemActionDelete  PreviewChangesInputStepsItemAction = "delete"
+	PreviewChangesInputStepsItemActionRestore PreviewChangesInputStepsItemAction = "restore"
+)
+
 // PreviewChangesOutput is the output of previewChanges.
-type PreviewChangesOutput struct {
+type PreviewChangesOutput = struct {
 	// The first few changes.
 	Changes []PreviewChangesOutputChangesItem `json:"changes"`
-	Counts  ApplyChangesOutputCounts          `json:"counts"`
+	Counts  PreviewChangesOutputCounts        `json:"counts"`
 	Digest  string                            `json:"digest"`
 	// How many changes are not shown.
 	Omitted int64  `json:"omitted"`
@@ -527,13 +600,33 @@ type PreviewChangesOutput struct {
 }
 
 // PreviewChangesOutputChangesItem is the type of an item of PreviewChangesOutput.Changes.
-type PreviewChangesOutputChangesItem struct {
-	Action   ApplyChangesInputStepsItemAction `json:"action"`
-	ID       string                           `json:"id"`
-	After    typed.Object                     `json:"after,omitzero"`
-	Before   typed.Object                     `json:"before,omitzero"`
-	Itemtype *string                          `json:"itemtype,omitzero"`
-	Label    *string                          `json:"label,omitzero"`
+type PreviewChangesOutputChangesItem = struct {
+	Action   PreviewChangesOutputChangesItemAction `json:"action"`
+	ID       string                                `json:"id"`
+	After    typed.Object                          `json:"after,omitzero"`
+	Before   typed.Object                          `json:"before,omitzero"`
+	Itemtype *string                               `json:"itemtype,omitzero"`
+	Label    *string                               `json:"label,omitzero"`
+}
+
+// PreviewChangesOutputChangesItemAction is the type of PreviewChangesOutputChangesItem.Action.
+type PreviewChangesOutputChangesItemAction = stringEnum5a16457bec91
+
+// The values of PreviewChangesOutputChangesItemAction.
+const (
+	PreviewChangesOutputChangesItemActionCreate  PreviewChangesOutputChangesItemAction = "create"
+	PreviewChangesOutputChangesItemActionUpdate  PreviewChangesOutputChangesItemAction = "update"
+	PreviewChangesOutputChangesItemActionDelete  PreviewChangesOutputChangesItemAction = "delete"
+	PreviewChangesOutputChangesItemActionRestore PreviewChangesOutputChangesItemAction = "restore"
+)
+
+// PreviewChangesOutputCounts is the type of PreviewChangesOutput.Counts.
+type PreviewChangesOutputCounts = struct {
+	Create    int64 `json:"create"`
+	Delete    int64 `json:"delete"`
+	Restore   int64 `json:"restore"`
+	Unchanged int64 `json:"unchanged"`
+	Update    int64 `json:"update"`
 }
 
 // Project is a record of the itemtype project.
@@ -583,7 +676,7 @@ type Report struct {
 }
 
 // RestoreObjectInput is the input of restoreObject.
-type RestoreObjectInput struct {
+type RestoreObjectInput = struct {
 	// The record's _id.
 	ID string `json:"_id"`
 	// The _rev that the delete returned.
@@ -592,8 +685,16 @@ type RestoreObjectInput struct {
 	Itemtype *string `json:"itemtype,omitzero"`
 }
 
+// RestoreObjectOutput is the output of restoreObject.
+type RestoreObjectOutput = struct {
+	Deleted  bool   `json:"_deleted"`
+	ID       string `json:"_id"`
+	Itemtype string `json:"itemtype"`
+	Rev      string `json:"_rev"`
+}
+
 // RunThoughtAgentInput is the input of runThoughtAgent.
-type RunThoughtAgentInput struct {
+type RunThoughtAgentInput = struct {
 	// The agent to run.
 	AgentID *string `json:"agent_id,omitzero"`
 	// The record to think about.
@@ -603,7 +704,7 @@ type RunThoughtAgentInput struct {
 }
 
 // SaveObjectInput is the input of saveObject.
-type SaveObjectInput struct {
+type SaveObjectInput = struct {
 	// To change a record, send _id, _rev and only the fields to change: absent and null fields
 	// stay, and a list is replaced.
 	Object SaveObjectInputObject `json:"object"`
@@ -641,29 +742,51 @@ func (v *SaveObjectInputObject) UnmarshalJSON(data []byte) error {
 }
 
 // SaveObjectsInput is the input of saveObjects.
-type SaveObjectsInput struct {
+type SaveObjectsInput = struct {
 	// Each as in saveObject. For more than 25, or for new records that refer to each other, use
 	// previewChanges.
-	Objects []SaveObjectInputObject `json:"objects"`
+	Objects []SaveObjectsInputObjectsItem `json:"objects"`
 	// False saves the valid records, and lists the others in errors.
 	StopOnError *bool `json:"stopOnError,omitzero"`
 }
 
+// SaveObjectsInputObjectsItem is the type of an item of SaveObjectsInput.Objects.
+type SaveObjectsInputObjectsItem struct {
+	// Omit it to create a record.
+	ID *string `json:"_id,omitzero"`
+	// Needed to create a record.
+	Itemtype *string `json:"itemtype,omitzero"`
+	// Needed to change a record: the _rev that you read.
+	Rev *string `json:"_rev,omitzero"`
+	// Extra holds the members that no field names.
+	Extra map[string]json.RawMessage `json:"-" members:"other"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (v SaveObjectsInputObjectsItem) MarshalJSON() ([]byte, error) {
+	return typed.Marshal(v)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (v *SaveObjectsInputObjectsItem) UnmarshalJSON(data []byte) error {
+	return typed.Unmarshal(data, v)
+}
+
 // SaveObjectsOutput is the output of saveObjects.
-type SaveObjectsOutput struct {
+type SaveObjectsOutput = struct {
 	Items  []JoeRecord                   `json:"items"`
 	Errors []SaveObjectsOutputErrorsItem `json:"errors,omitzero"`
 }
 
 // SaveObjectsOutputErrorsItem is the type of an item of SaveObjectsOutput.Errors.
-type SaveObjectsOutputErrorsItem struct {
+type SaveObjectsOutputErrorsItem = struct {
 	Code    string `json:"code"`
 	Index   int64  `json:"index"`
 	Message string `json:"message"`
 }
 
 // SearchInput is the input of search.
-type SearchInput struct {
+type SearchInput = struct {
 	// Count the matches, and return none.
 	CountOnly *bool `json:"countOnly,omitzero"`
 	// Search the deleted records instead, to restore one.
@@ -693,11 +816,41 @@ type SearchInput struct {
 	// A field. The default is the itemtype's own order.
 	SortBy *string `json:"sortBy,omitzero"`
 	// The direction of the sort.
-	SortDir *FindObjectsByStatusInputSortDir `json:"sortDir,omitzero"`
+	SortDir *SearchInputSortDir `json:"sortDir,omitzero"`
 	// The cache, which is the default, may lag behind a write.
-	Source *FindObjectsByStatusInputSource `json:"source,omitzero"`
+	Source *SearchInputSource `json:"source,omitzero"`
 	// Also count all matches.
 	WithCount *bool `json:"withCount,omitzero"`
+}
+
+// SearchInputSortDir is the type of SearchInput.SortDir.
+//
+// The direction of the sort.
+type SearchInputSortDir = stringEnum9f98f8c04ebe
+
+// The values of SearchInputSortDir.
+const (
+	SearchInputSortDirAsc  SearchInputSortDir = "asc"
+	SearchInputSortDirDesc SearchInputSortDir = "desc"
+)
+
+// SearchInputSource is the type of SearchInput.Source.
+//
+// The cache, which is the default, may lag behind a write.
+type SearchInputSource = stringEnume14362ea1530
+
+// The values of SearchInputSource.
+const (
+	SearchInputSourceCache   SearchInputSource = "cache"
+	SearchInputSourceStorage SearchInputSource = "storage"
+)
+
+// SearchOutput is the output of search.
+type SearchOutput = struct {
+	Items []JoeRecord `json:"items"`
+	Count *int64      `json:"count,omitzero"`
+	// Present when more records match.
+	NextOffset *int64 `json:"nextOffset,omitzero"`
 }
 
 // Setting is a record of the itemtype setting.
@@ -717,7 +870,7 @@ type Setting struct {
 }
 
 // SettingSettingType is the type of Setting.SettingType.
-type SettingSettingType string
+type SettingSettingType = stringEnum56f44eb89c11
 
 // The values of SettingSettingType.
 const (
@@ -796,7 +949,7 @@ type Task struct {
 // TaskPriority is the type of Task.Priority.
 //
 // 1 is the highest.
-type TaskPriority int64
+type TaskPriority = int64Enum4a6ba7334d8f
 
 // The values of TaskPriority.
 const (
@@ -823,7 +976,7 @@ func (v *TaskSubtasksItem) UnmarshalJSON(data []byte) error {
 }
 
 // TaskType is the type of Task.Type.
-type TaskType string
+type TaskType = stringEnum0e609f581119
 
 // The values of TaskType.
 const (
@@ -833,7 +986,7 @@ const (
 )
 
 // UnderstandObjectInput is the input of understandObject.
-type UnderstandObjectInput struct {
+type UnderstandObjectInput = struct {
 	// The record's id.
 	ID string `json:"_id"`
 	// Levels of references to expand.
@@ -845,7 +998,7 @@ type UnderstandObjectInput struct {
 }
 
 // UnderstandObjectOutput is the output of understandObject.
-type UnderstandObjectOutput struct {
+type UnderstandObjectOutput = struct {
 	Flattened JoeRecord             `json:"flattened"`
 	Object    JoeRecord             `json:"object"`
 	Related   []JoeLink             `json:"related"`
@@ -878,7 +1031,7 @@ type User struct {
 }
 
 // UserRole is the type of User.Role.
-type UserRole string
+type UserRole = stringEnum95dbc9c845a4
 
 // The values of UserRole.
 const (

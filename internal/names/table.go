@@ -37,6 +37,23 @@ func (t *Table) Claim(name string) string {
 	return free
 }
 
+// ClaimAll takes the names, and returns what each became. Those that are free
+// go first, so that a number never displaces a name that is wanted as it is.
+func (t *Table) ClaimAll(wanted []string) []string {
+	given := make([]string, len(wanted))
+	for i, name := range wanted {
+		if !t.Taken(name) {
+			given[i] = t.Claim(name)
+		}
+	}
+	for i, name := range wanted {
+		if given[i] == "" {
+			given[i] = t.Claim(name)
+		}
+	}
+	return given
+}
+
 func (t *Table) key(name string) string {
 	if t.Files {
 		return strings.ToLower(name)

@@ -43,16 +43,20 @@ func (u *Union) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// As returns u's value as a T, if one of the branches admits it. Without
-// branches, the value's JSON type decides.
+// As is for generated accessors. It returns the T that u was made from, and
+// otherwise what [Match] does.
 func As[T any](u Union, branches ...Branch) (v T, ok bool) {
-	if _, undecided := u.value.(json.RawMessage); !undecided {
-		if v, ok = u.value.(T); ok {
-			return v, true
-		}
+	_, undecided := u.value.(json.RawMessage)
+	if made, isT := u.value.(T); isT && !undecided {
+		return made, true
 	}
-	ok = u.decode(&v, branches)
-	if !ok {
+	return Match[T](u, branches...)
+}
+
+// Match is for generated accessors. It returns u's value as a T, if one of the
+// branches admits it. Without branches, the value's JSON type decides.
+func Match[T any](u Union, branches ...Branch) (v T, ok bool) {
+	if !u.decode(&v, branches) {
 		return *new(T), false
 	}
 	return v, true

@@ -3,7 +3,6 @@ package gocode
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -35,25 +34,27 @@ func deprecation(deprecated bool) string {
 }
 
 func writeEnum(f *jen.File, t *goType) {
-	f.Type().Id(t.name).Id(t.scalar)
+	f.Type().Id(t.name).Op("=").Id(t.shared)
 	f.Line()
 	comment(f.Group, "The values of "+t.name+".")
 	f.Const().DefsFunc(func(g *jen.Group) {
 		for _, c := range t.constants {
-			if n, ok := c.value.(int64); ok {
-				g.Id(c.id).Id(t.name).Op("=").Id(strconv.FormatInt(n, 10))
-			} else {
+			if t.scalar == "string" {
 				g.Id(c.id).Id(t.name).Op("=").Lit(c.value)
+			} else {
+				g.Id(c.id).Id(t.name).Op("=").Id(c.value)
 			}
 		}
 	})
 }
 
-// spellable matches the keys that a json tag can hold.
-var spellable = regexp.MustCompile(`^[\pL\p{Nd}!#$%&()*+./:;<=>?@[\]^_{|}~-]+$`)
+var tagKey = regexp.MustCompile(`^[\pL\p{Nd}!#$%&()*+./:;<=>?@[\]^_{|}~-]+$`)
+
+// spellable reports whether a json tag can hold the field's key.
+func (f *field) spellable() bool { return f.key != "-" && tagKey.MatchString(f.key) }
 
 func (f *field) tag() map[string]string {
-	switch spelled := f.key != "-" && spellable.MatchString(f.key); {
+	switch spelled := f.spellable(); {
 	case spelled && f.optional:
 		return map[string]string{"json": f.key + ",omitzero"}
 	case spelled:
@@ -65,20 +66,21 @@ func (f *field) tag() map[string]string {
 }
 
 func writeStruct(f *jen.File, t *goType) {
-	plain := t.elem == nil
-	f.Type().Id(t.name).StructFunc(func(g *jen.Group) {
-		for _, field := range t.fields {
-			tag := field.tag()
-			plain = plain && tag["json"] != "-"
+	declaration := f.Type().Id(t.name)
+	if !t.defined() {
+		declaration.Op("=")
+	}
+	declaration.StructFunc(func(g *jen.Group) {
+		for _, field := range requiredFirst(t.fields) {
 			comment(g, strings.TrimSpace(summary(documentation(field.schema, field.id))+" "+deprecation(field.schema.Deprecated)))
-			g.Id(field.id).Add(field.code()).Tag(tag)
+			g.Id(field.id).Add(field.code()).Tag(field.tag())
 		}
 		if t.elem != nil {
 			comment(g, otherField+" holds the members that no field names.")
 			g.Id(otherField).Map(jen.String()).Add(t.elem.code()).Tag(map[string]string{"json": "-", "members": "other"})
 		}
 	})
-	if plain {
+	if t.plain() {
 		return
 	}
 	f.Line()
@@ -91,6 +93,17 @@ func writeStruct(f *jen.File, t *goType) {
 	f.Func().Params(jen.Id("v").Op("*").Id(t.name)).Id("UnmarshalJSON").Params(jen.Id("data").Index().Byte()).Error().Block(
 		jen.Return(jen.Qual(typedPath, "Unmarshal").Call(jen.Id("data"), jen.Id("v"))),
 	)
+}
+
+func requiredFirst(fields []*field) []*field {
+	return slices.SortedFunc(slices.Values(fields), func(a, b *field) int {
+		if a.optional == b.optional {
+			return strings.Compare(a.id, b.id)
+		} else if a.optional {
+			return 1
+		}
+		return -1
+	})
 }
 
 func sortedByName(types []*goType) []*goType {

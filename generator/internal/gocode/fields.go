@@ -22,25 +22,20 @@ func (b *builder) fillFields(t *goType, p place) {
 	// Of "id" and "_id", the plain one gets the plain name.
 	keys := jsonvalue.Keys(p.Properties)
 	slices.SortStableFunc(keys, func(a, b string) int { return punctuation(a) - punctuation(b) })
+	keys = slices.DeleteFunc(keys, func(key string) bool { return p.Properties[key].Never })
+	var wanted []string
 	for _, key := range keys {
-		s := p.Properties[key]
-		if s.Never {
-			continue
-		}
-		f := &field{id: ids.Claim(names.Go(spellSigns(key))), key: key, schema: s}
-		f.slot = b.slot(p.child(s, schema.Step{Keyword: "properties", Key: key, Keyed: true}, schema.Any), t.name+f.id, t.name+"."+f.id)
-		f.optional = !slices.Contains(p.Required, key)
+		wanted = append(wanted, fieldName(key))
+	}
+	for i, id := range ids.ClaimAll(wanted) {
+		f := &field{id: id, key: keys[i], schema: p.Properties[keys[i]]}
+		f.slot = b.slot(p.child(f.schema, schema.Step{Keyword: "properties", Key: f.key, Keyed: true}, schema.Any))
+		f.optional = !slices.Contains(p.Required, f.key)
 		t.fields = append(t.fields, f)
 	}
-	slices.SortFunc(t.fields, func(a, b *field) int {
-		if a.optional == b.optional {
-			return strings.Compare(a.id, b.id)
-		} else if a.optional {
-			return 1
-		}
-		return -1
-	})
 }
+
+func fieldName(key string) string { return names.Go(spellSigns(key)) }
 
 func punctuation(key string) int { return len(key) - len(strings.TrimLeft(key, "_$@-+. ")) }
 
@@ -54,24 +49,26 @@ func spellSigns(text string) string {
 	return text
 }
 
-// breakCycles makes a pointer of each field by which a struct would hold itself.
-func (b *builder) breakCycles() {
-	open := map[*goType]bool{}
-	var visit func(t *goType)
-	visit = func(t *goType) {
-		if _, seen := open[t]; seen {
-			return
-		}
-		open[t] = true
+// breakCycles makes a pointer of each field by which a definition would hold itself.
+func breakCycles(declared []*goType) {
+	var closing []*field
+	for _, t := range declared {
 		for _, f := range t.fields {
-			if f.kind == kindStruct && f.byValue() {
-				f.indirect = open[f.goType]
-				visit(f.goType)
+			if f.def != "" && f.byValue() && holds(f.goType, t, map[*goType]bool{}) {
+				closing = append(closing, f)
 			}
 		}
-		open[t] = false
 	}
-	for _, t := range b.declared {
-		visit(t)
+	for _, f := range closing {
+		f.indirect = true
 	}
+}
+
+// holds reports whether outer is inner, or holds it by value.
+func holds(outer, inner *goType, seen map[*goType]bool) bool {
+	if outer == inner || seen[outer] {
+		return outer == inner
+	}
+	seen[outer] = true
+	return slices.ContainsFunc(outer.fields, func(f *field) bool { return f.byValue() && holds(f.goType, inner, seen) })
 }

@@ -1,5 +1,5 @@
 // Package gocode writes a server's Go package: types and wiring, and no
-// behaviour. It may import spec, schema, names and jsonvalue.
+// behaviour. It may import spec and the module's internal packages.
 package gocode
 
 import (
@@ -24,6 +24,7 @@ const (
 	specPath    = release.Module + "/spec"
 	runtimePath = release.Module + "/runtime"
 	typedPath   = runtimePath + "/typed"
+	recordsPath = runtimePath + "/records"
 
 	contractsVar = "contracts"
 )
@@ -32,20 +33,31 @@ const (
 // initials, so that it stays readable and the parts render in parallel.
 const maxPerFile = 300
 
-// Render returns the package's files by name.
-func Render(pkg string, server *spec.Server) (map[string][]byte, error) {
+// Render returns the package's files by name, and a sentence on each thing
+// whose own name in Go was taken.
+func Render(pkg string, server *spec.Server) (files map[string][]byte, clashes []string, err error) {
 	b := build(server)
 	writers := map[string][]func(*jen.File){"server_gen.go": {func(f *jen.File) { writeServer(f, pkg, server, b.tools) }}}
 	for _, t := range b.tools {
 		name := fileName("tools", t.method, len(b.tools))
 		writers[name] = append(writers[name], func(f *jen.File) { writeTool(f, t) })
 	}
+	for _, t := range b.tables {
+		writers["tables_gen.go"] = append(writers["tables_gen.go"], func(f *jen.File) { writeTable(f, t) })
+	}
+	shared := map[string]*goType{}
 	for _, t := range sortedByName(b.declared) {
+		if t.shared != "" && shared[t.shared] == nil {
+			shared[t.shared] = t
+		}
 		name := fileName("types", t.name, len(b.declared))
 		writers[name] = append(writers[name], func(f *jen.File) { writeType(f, t) })
 	}
+	if len(shared) > 0 {
+		writers["shared_gen.go"] = []func(*jen.File){func(f *jen.File) { writeShared(f, shared) }}
+	}
 
-	files := map[string][]byte{}
+	files = map[string][]byte{}
 	var lock sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -64,7 +76,7 @@ func Render(pkg string, server *spec.Server) (map[string][]byte, error) {
 			return err
 		})
 	}
-	return files, group.Wait()
+	return files, b.clashes, group.Wait()
 }
 
 func fileName(subject, id string, declarations int) string {
@@ -76,7 +88,7 @@ func fileName(subject, id string, declarations int) string {
 
 func newFile(pkg string) *jen.File {
 	f := jen.NewFile(pkg)
-	f.ImportNames(map[string]string{specPath: "spec", runtimePath: "runtime", typedPath: "typed"})
+	f.ImportNames(map[string]string{specPath: "spec", runtimePath: "runtime", typedPath: "typed", recordsPath: "records"})
 	return f
 }
 

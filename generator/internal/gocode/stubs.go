@@ -5,7 +5,6 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/joinery-mcp/joinery/internal/names"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -29,7 +28,7 @@ func (s Stubs) Render(server *spec.Server) (methods []string, file []byte, err e
 	if path.Base(s.Generated) == s.GeneratedName {
 		f.ImportName(s.Generated, s.GeneratedName)
 	}
-	for _, t := range handled(nameTools(server, new(names.Table))) {
+	for _, t := range handled(new(namer).nameTools(server)) {
 		if s.Has != nil && s.Has(t.method) {
 			continue
 		}

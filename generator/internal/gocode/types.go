@@ -1,6 +1,8 @@
 package gocode
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -27,13 +29,17 @@ type goType struct {
 	kind kind
 	// name is empty unless the package declares the type.
 	name string
+	// def is the definition that the type is declared for, if any.
+	def string
+	// shared is the unexported type that name is an alias of, if any.
+	shared string
 	// about ends the sentence that starts with the name, and doc follows it.
 	about, doc string
 	deprecated bool
 
 	// scalar is the type of a kindScalar, and what a kindEnum is made of.
 	scalar    string
-	constants []constant
+	constants []*constant
 	// elem is a slice's or a map's element, or that of a struct's other members.
 	elem     *slot
 	fields   []*field
@@ -55,8 +61,9 @@ type field struct {
 }
 
 type constant struct {
-	id    string
-	value any
+	id string
+	// value is the text, or an integer's digits.
+	value string
 }
 
 // A variant is one of a union's types.
@@ -70,6 +77,21 @@ type variant struct {
 
 // The names of the scalars that are not plain Go.
 const number = "Number"
+
+func (t *goType) needsName() bool {
+	return t.def != "" || t.kind == kindEnum || t.kind == kindStruct || t.kind == kindUnion
+}
+
+// defined reports whether t is a type of its own, and not an alias: a definition,
+// which may hold itself, or a struct with methods.
+func (t *goType) defined() bool {
+	return t.def != "" && t.kind != kindEnum || t.kind == kindStruct && !t.plain()
+}
+
+// plain reports whether json tags alone describe a struct.
+func (t *goType) plain() bool {
+	return t.elem == nil && !slices.ContainsFunc(t.fields, func(f *field) bool { return !f.spellable() })
+}
 
 func (t *goType) code() *jen.Statement {
 	if t.name != "" {

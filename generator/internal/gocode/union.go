@@ -21,27 +21,34 @@ func (b *builder) fillVariants(t *goType, p place) {
 			choices = append(choices, place{p.Schema, p.in, p.root, p.pointer, types})
 		}
 	}
-	var ids names.Table
+	var labels []string
 	for _, choice := range choices {
-		label := b.label(choice)
-		typ := b.typeOf(choice, t.name+label, "a variant of "+t.name)
+		typ := b.typeOf(choice)
 		at := slices.IndexFunc(t.variants, func(v *variant) bool { return sameType(v.goType, typ) })
 		if at < 0 {
-			at, t.variants = len(t.variants), append(t.variants, &variant{goType: typ, id: ids.Claim(label)})
+			at = len(t.variants)
+			t.variants, labels = append(t.variants, &variant{goType: typ}), append(labels, b.label(choice))
 		}
 		v := t.variants[at]
 		v.branches, v.types = append(v.branches, choice), v.types|choice.types
 	}
-	for _, v := range t.variants {
+	ids := new(names.Table).ClaimAll(labels)
+	for i, v := range t.variants {
+		v.id = ids[i]
 		shares := func(other *variant) bool { return other != v && other.types.Has(v.types) }
 		if v.kind != kindUnion && v.kind != kindRaw && !slices.ContainsFunc(t.variants, shares) {
 			v.branches = nil
 		}
 	}
+	if t.def == "" {
+		t.shared = sharedUnion(t, p)
+	}
 }
 
+// sameType reports whether two branches make one variant. Those that declare a
+// name never do, or it would vanish when one came to equal the other.
 func sameType(a, b *goType) bool {
-	if a.name != "" || b.name != "" || a.kind != b.kind {
+	if a.needsName() || b.needsName() || a.kind != b.kind {
 		return a == b
 	}
 	if a.elem != nil {
@@ -61,7 +68,11 @@ func (b *builder) label(p place) string {
 	}
 	switch p.types {
 	case schema.Object:
-		for _, key := range jsonvalue.Keys(p.Properties) {
+		// A required tag comes first, so that a new optional one renames nothing.
+		for _, key := range slices.Concat(slices.Sorted(slices.Values(p.Required)), jsonvalue.Keys(p.Properties)) {
+			if p.Properties[key] == nil {
+				continue
+			}
 			if tags := b.members(place{Schema: p.Properties[key], types: schema.String}); len(tags) == 1 {
 				return names.Go(tags[0].(string))
 			}
@@ -82,21 +93,40 @@ func (b *builder) label(p place) string {
 }
 
 func writeUnion(f *jen.File, t *goType) {
-	f.Type().Id(t.name).Struct(jen.Qual(typedPath, "Union"))
+	if t.defined() {
+		f.Type().Id(t.name).Struct(jen.Qual(typedPath, "Union"))
+	} else {
+		f.Type().Id(t.name).Op("=").Id(t.shared).TypesFunc(func(g *jen.Group) {
+			for _, v := range t.variants {
+				g.Add(v.code())
+			}
+		})
+	}
 	for _, v := range t.variants {
-		args := []jen.Code{jen.Id("u").Dot("Union")}
-		for _, branch := range v.branches {
-			args = append(args, jen.Qual(typedPath, branch.in).Call(jen.Id(contractsVar), jen.Lit(branch.root), jen.Lit(branch.pointer)))
-		}
 		f.Line()
-		comment(f.Group, v.constructor+" returns the "+t.name+" that holds v.")
+		comment(f.Group, v.constructor+" returns the "+t.name+" that holds v. As"+v.id+" gives it back.")
 		f.Func().Id(v.constructor).Params(jen.Id("v").Add(v.code())).Id(t.name).Block(
 			jen.Return(jen.Id(t.name).Values(jen.Qual(typedPath, "From").Call(jen.Id("v")))),
 		)
-		f.Line()
-		comment(f.Group, "As"+v.id+" returns the value, if it is of that variant.")
-		f.Func().Params(jen.Id("u").Id(t.name)).Id("As"+v.id).Params().Params(v.code(), jen.Bool()).Block(
-			jen.Return(jen.Qual(typedPath, "As").Types(v.code()).Call(args...)),
-		)
+		if t.defined() {
+			writeAccessor(f, t, v, jen.Id(t.name), v.code())
+		}
 	}
+}
+
+func writeAccessor(f *jen.File, t *goType, v *variant, receiver, result jen.Code) {
+	args := []jen.Code{jen.Id("u").Dot("Union")}
+	for _, branch := range v.branches {
+		args = append(args, jen.Qual(typedPath, branch.in).Call(jen.Id(contractsVar), jen.Lit(branch.root), jen.Lit(branch.pointer)))
+	}
+	// Where two variants are one Go type, only the value can say which it is.
+	as := "As"
+	if slices.ContainsFunc(t.variants, func(other *variant) bool { return other != v && identical(other.goType, v.goType) }) {
+		as = "Match"
+	}
+	f.Line()
+	comment(f.Group, "As"+v.id+" returns the value, if it is of that variant.")
+	f.Func().Params(jen.Id("u").Add(receiver)).Id("As"+v.id).Params().Params(result, jen.Bool()).Block(
+		jen.Return(jen.Qual(typedPath, as).Types(result).Call(args...)),
+	)
 }

@@ -23,6 +23,11 @@ func writeTool(f *jen.File, t *tool) {
 	alias(t.output, "output")
 }
 
+func writeTable(f *jen.File, t *table) {
+	comment(f.Group, t.name+" reads and writes the records of the itemtype "+t.itemtype+", as the caller.")
+	f.Var().Id(t.name).Op("=").Qual(recordsPath, "Table").Types(t.record.code()).Values(jen.Id("Itemtype").Op(":").Lit(t.itemtype))
+}
+
 // handled returns the tools that need a handler of the user's.
 func handled(tools []*tool) []*tool {
 	return slices.DeleteFunc(slices.Clone(tools), func(t *tool) bool { return t.Binding.Kind != spec.BindHandler })

@@ -3,15 +3,15 @@
 package helpdesk
 
 // ChartTicketsInput is the input of chart_tickets.
-type ChartTicketsInput struct{}
+type ChartTicketsInput = struct{}
 
 // ChartTicketsOutput is the output of chart_tickets.
-type ChartTicketsOutput struct {
+type ChartTicketsOutput = struct {
 	Open int64 `json:"open"`
 }
 
 // CloseTicketInput is the input of close_ticket.
-type CloseTicketInput struct {
+type CloseTicketInput = struct {
 	ID     int64  `json:"id"`
 	Reason Reason `json:"reason"`
 	// The ticket that this one duplicates.
@@ -19,12 +19,12 @@ type CloseTicketInput struct {
 }
 
 // GetTicketInput is the input of get_ticket.
-type GetTicketInput struct {
+type GetTicketInput = struct {
 	ID int64 `json:"id"`
 }
 
 // Reason: Why a ticket was closed.
-type Reason string
+type Reason = stringEnum7d43f2cb06a5
 
 // The values of Reason.
 const (

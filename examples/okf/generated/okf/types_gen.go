@@ -5,7 +5,7 @@ package okf
 import "github.com/joinery-mcp/joinery/runtime/typed"
 
 // ApplyConceptPatchInput is the input of apply_concept_patch.
-type ApplyConceptPatchInput struct {
+type ApplyConceptPatchInput = struct {
 	// Who asks for the change. It is part of the digest, and no proof of identity.
 	Actor      string `json:"actor"`
 	BundlePath string `json:"bundle_path"`
@@ -18,7 +18,7 @@ type ApplyConceptPatchInput struct {
 }
 
 // ApplyConceptPatchOutput is the output of apply_concept_patch.
-type ApplyConceptPatchOutput struct {
+type ApplyConceptPatchOutput = struct {
 	BaseRevision   string      `json:"base_revision"`
 	ChangedPaths   Paths       `json:"changed_paths"`
 	Diagnostics    Diagnostics `json:"diagnostics"`
@@ -28,7 +28,7 @@ type ApplyConceptPatchOutput struct {
 }
 
 // ApplyStatus follows contracts/defs/ApplyStatus.json.
-type ApplyStatus string
+type ApplyStatus = stringEnumd95851236449
 
 // The values of ApplyStatus.
 const (
@@ -38,7 +38,7 @@ const (
 )
 
 // ApplyV02MigrationInput is the input of apply_v02_migration.
-type ApplyV02MigrationInput struct {
+type ApplyV02MigrationInput = struct {
 	BundlePath string `json:"bundle_path"`
 	// A source id for every citation. Send [] at first: the preview's manual_actions list the
 	// citations.
@@ -58,7 +58,7 @@ type ApplyV02MigrationInput struct {
 }
 
 // ApplyV02MigrationOutput is the output of apply_v02_migration.
-type ApplyV02MigrationOutput struct {
+type ApplyV02MigrationOutput = struct {
 	BaseRevision   string      `json:"base_revision"`
 	ChangedPaths   Paths       `json:"changed_paths"`
 	Diagnostics    Diagnostics `json:"diagnostics"`
@@ -78,14 +78,14 @@ type Attribution struct {
 }
 
 // AttributionDefinitionsItem is the type of an item of Attribution.Definitions.
-type AttributionDefinitionsItem struct {
+type AttributionDefinitionsItem = struct {
 	ID   string `json:"id"`
 	Raw  string `json:"raw"`
 	Text string `json:"text"`
 }
 
 // AttributionReferencesItem is the type of an item of Attribution.References.
-type AttributionReferencesItem struct {
+type AttributionReferencesItem = struct {
 	ID  string `json:"id"`
 	Raw string `json:"raw"`
 }
@@ -105,7 +105,7 @@ type CitationMapping struct {
 }
 
 // CitationMappingEntriesItem is the type of an item of CitationMapping.Entries.
-type CitationMappingEntriesItem struct {
+type CitationMappingEntriesItem = struct {
 	SourceID string `json:"source_id"`
 	// The citation's exact text, with or without its number or bullet.
 	LegacyEntry *string `json:"legacy_entry,omitzero"`
@@ -116,7 +116,7 @@ type CitationMappingEntriesItem struct {
 }
 
 // ConflictPolicy: Which wins when timestamp and generated.at differ. The default is reject.
-type ConflictPolicy string
+type ConflictPolicy = stringEnumbb88e23cb7bc
 
 // The values of ConflictPolicy.
 const (
@@ -139,18 +139,18 @@ type Contract struct {
 }
 
 // ContractAttester is the type of Contract.Attester.
-type ContractAttester struct {
+type ContractAttester = struct {
 	Resource string `json:"resource"`
 }
 
 // ContractExecutor is the type of Contract.Executor.
-type ContractExecutor struct {
+type ContractExecutor = struct {
 	Receipt  []string `json:"receipt"`
 	Resource string   `json:"resource"`
 }
 
 // ContractMode is the type of Contract.Mode.
-type ContractMode string
+type ContractMode = stringEnumde94ca56ce60
 
 // The values of ContractMode.
 const (
@@ -189,25 +189,25 @@ type GenerationTime struct {
 }
 
 // GetSemanticGraphInput is the input of get_semantic_graph.
-type GetSemanticGraphInput struct {
+type GetSemanticGraphInput = struct {
 	BundlePath string  `json:"bundle_path"`
 	AsOf       *string `json:"as_of,omitzero"`
 }
 
 // GetSemanticGraphOutput is the output of get_semantic_graph.
-type GetSemanticGraphOutput struct {
+type GetSemanticGraphOutput = struct {
 	Context typed.Object   `json:"@context"`
 	Graph   []typed.Object `json:"@graph"`
 }
 
 // ListConceptsInput is the input of list_concepts.
-type ListConceptsInput struct {
+type ListConceptsInput = struct {
 	BundlePath string  `json:"bundle_path"`
 	AsOf       *string `json:"as_of,omitzero"`
 }
 
 // ListConceptsOutput is the output of list_concepts.
-type ListConceptsOutput struct {
+type ListConceptsOutput = struct {
 	AsOf               *string     `json:"as_of"`
 	Concepts           []Summary   `json:"concepts"`
 	Version            Version     `json:"version"`
@@ -229,7 +229,7 @@ type NewComputation struct {
 }
 
 // NewComputationAsset is the type of NewComputation.Asset.
-type NewComputationAsset struct {
+type NewComputationAsset = struct {
 	Content string `json:"content"`
 	Path    string `json:"path"`
 }
@@ -239,7 +239,7 @@ type Operation struct {
 	typed.Union
 }
 
-// OperationFromSetGenerated returns the Operation that holds v.
+// OperationFromSetGenerated returns the Operation that holds v. AsSetGenerated gives it back.
 func OperationFromSetGenerated(v OperationSetGenerated) Operation {
 	return Operation{typed.From(v)}
 }
@@ -249,7 +249,8 @@ func (u Operation) AsSetGenerated() (OperationSetGenerated, bool) {
 	return typed.As[OperationSetGenerated](u.Union, typed.InDef(contracts, "Operation", "/oneOf/0"))
 }
 
-// OperationFromEnsureVerification returns the Operation that holds v.
+// OperationFromEnsureVerification returns the Operation that holds v. AsEnsureVerification
+// gives it back.
 func OperationFromEnsureVerification(v OperationEnsureVerification) Operation {
 	return Operation{typed.From(v)}
 }
@@ -259,7 +260,8 @@ func (u Operation) AsEnsureVerification() (OperationEnsureVerification, bool) {
 	return typed.As[OperationEnsureVerification](u.Union, typed.InDef(contracts, "Operation", "/oneOf/1"))
 }
 
-// OperationFromRemoveVerification returns the Operation that holds v.
+// OperationFromRemoveVerification returns the Operation that holds v. AsRemoveVerification
+// gives it back.
 func OperationFromRemoveVerification(v OperationRemoveVerification) Operation {
 	return Operation{typed.From(v)}
 }
@@ -269,7 +271,7 @@ func (u Operation) AsRemoveVerification() (OperationRemoveVerification, bool) {
 	return typed.As[OperationRemoveVerification](u.Union, typed.InDef(contracts, "Operation", "/oneOf/2"))
 }
 
-// OperationFromPutSource returns the Operation that holds v.
+// OperationFromPutSource returns the Operation that holds v. AsPutSource gives it back.
 func OperationFromPutSource(v OperationPutSource) Operation {
 	return Operation{typed.From(v)}
 }
@@ -279,7 +281,7 @@ func (u Operation) AsPutSource() (OperationPutSource, bool) {
 	return typed.As[OperationPutSource](u.Union, typed.InDef(contracts, "Operation", "/oneOf/3"))
 }
 
-// OperationFromRemoveSource returns the Operation that holds v.
+// OperationFromRemoveSource returns the Operation that holds v. AsRemoveSource gives it back.
 func OperationFromRemoveSource(v OperationRemoveSource) Operation {
 	return Operation{typed.From(v)}
 }
@@ -289,7 +291,8 @@ func (u Operation) AsRemoveSource() (OperationRemoveSource, bool) {
 	return typed.As[OperationRemoveSource](u.Union, typed.InDef(contracts, "Operation", "/oneOf/4"))
 }
 
-// OperationFromSetUsageWindow returns the Operation that holds v.
+// OperationFromSetUsageWindow returns the Operation that holds v. AsSetUsageWindow gives it
+// back.
 func OperationFromSetUsageWindow(v OperationSetUsageWindow) Operation {
 	return Operation{typed.From(v)}
 }
@@ -299,7 +302,7 @@ func (u Operation) AsSetUsageWindow() (OperationSetUsageWindow, bool) {
 	return typed.As[OperationSetUsageWindow](u.Union, typed.InDef(contracts, "Operation", "/oneOf/5"))
 }
 
-// OperationFromSetLifecycle returns the Operation that holds v.
+// OperationFromSetLifecycle returns the Operation that holds v. AsSetLifecycle gives it back.
 func OperationFromSetLifecycle(v OperationSetLifecycle) Operation {
 	return Operation{typed.From(v)}
 }
@@ -310,6 +313,7 @@ func (u Operation) AsSetLifecycle() (OperationSetLifecycle, bool) {
 }
 
 // OperationFromPutAttestedComputation returns the Operation that holds v.
+// AsPutAttestedComputation gives it back.
 func OperationFromPutAttestedComputation(v OperationPutAttestedComputation) Operation {
 	return Operation{typed.From(v)}
 }
@@ -319,7 +323,8 @@ func (u Operation) AsPutAttestedComputation() (OperationPutAttestedComputation, 
 	return typed.As[OperationPutAttestedComputation](u.Union, typed.InDef(contracts, "Operation", "/oneOf/7"))
 }
 
-// OperationFromSetBundleVersion returns the Operation that holds v.
+// OperationFromSetBundleVersion returns the Operation that holds v. AsSetBundleVersion gives it
+// back.
 func OperationFromSetBundleVersion(v OperationSetBundleVersion) Operation {
 	return Operation{typed.From(v)}
 }
@@ -332,14 +337,14 @@ func (u Operation) AsSetBundleVersion() (OperationSetBundleVersion, bool) {
 // OperationEnsureVerification is the type of a variant of Operation.
 //
 // Adds a verification, unless it is there.
-type OperationEnsureVerification struct {
+type OperationEnsureVerification = struct {
 	ConceptID    string                          `json:"concept_id"`
 	Kind         OperationEnsureVerificationKind `json:"kind"`
 	Verification Verification                    `json:"verification"`
 }
 
 // OperationEnsureVerificationKind is the type of OperationEnsureVerification.Kind.
-type OperationEnsureVerificationKind string
+type OperationEnsureVerificationKind = stringEnum7f5572716dcc
 
 // The values of OperationEnsureVerificationKind.
 const (
@@ -349,14 +354,14 @@ const (
 // OperationPutAttestedComputation is the type of a variant of Operation.
 //
 // Makes the concept an Attested Computation.
-type OperationPutAttestedComputation struct {
+type OperationPutAttestedComputation = struct {
 	AttestedComputation Contract                            `json:"attested_computation"`
 	ConceptID           string                              `json:"concept_id"`
 	Kind                OperationPutAttestedComputationKind `json:"kind"`
 }
 
 // OperationPutAttestedComputationKind is the type of OperationPutAttestedComputation.Kind.
-type OperationPutAttestedComputationKind string
+type OperationPutAttestedComputationKind = stringEnum4693b75d7f59
 
 // The values of OperationPutAttestedComputationKind.
 const (
@@ -366,14 +371,14 @@ const (
 // OperationPutSource is the type of a variant of Operation.
 //
 // Adds a source, or replaces the one with its id (without an id: with its resource).
-type OperationPutSource struct {
+type OperationPutSource = struct {
 	ConceptID string                 `json:"concept_id"`
 	Kind      OperationPutSourceKind `json:"kind"`
 	Source    Source                 `json:"source"`
 }
 
 // OperationPutSourceKind is the type of OperationPutSource.Kind.
-type OperationPutSourceKind string
+type OperationPutSourceKind = stringEnum2a4fa2f866d1
 
 // The values of OperationPutSourceKind.
 const (
@@ -383,7 +388,7 @@ const (
 // OperationRemoveSource is the type of a variant of Operation.
 //
 // Removes the source that source_id or source selects.
-type OperationRemoveSource struct {
+type OperationRemoveSource = struct {
 	ConceptID string                    `json:"concept_id"`
 	Kind      OperationRemoveSourceKind `json:"kind"`
 	Source    *Source                   `json:"source,omitzero"`
@@ -391,7 +396,7 @@ type OperationRemoveSource struct {
 }
 
 // OperationRemoveSourceKind is the type of OperationRemoveSource.Kind.
-type OperationRemoveSourceKind string
+type OperationRemoveSourceKind = stringEnumb636b227741a
 
 // The values of OperationRemoveSourceKind.
 const (
@@ -401,14 +406,14 @@ const (
 // OperationRemoveVerification is the type of a variant of Operation.
 //
 // Removes a verification, if it is there.
-type OperationRemoveVerification struct {
+type OperationRemoveVerification = struct {
 	ConceptID    string                          `json:"concept_id"`
 	Kind         OperationRemoveVerificationKind `json:"kind"`
 	Verification Verification                    `json:"verification"`
 }
 
 // OperationRemoveVerificationKind is the type of OperationRemoveVerification.Kind.
-type OperationRemoveVerificationKind string
+type OperationRemoveVerificationKind = stringEnum8187a32adcdd
 
 // The values of OperationRemoveVerificationKind.
 const (
@@ -418,13 +423,13 @@ const (
 // OperationSetBundleVersion is the type of a variant of Operation.
 //
 // Declares the version in the root index.md. It migrates nothing.
-type OperationSetBundleVersion struct {
+type OperationSetBundleVersion = struct {
 	Kind    OperationSetBundleVersionKind    `json:"kind"`
 	Version OperationSetBundleVersionVersion `json:"version"`
 }
 
 // OperationSetBundleVersionKind is the type of OperationSetBundleVersion.Kind.
-type OperationSetBundleVersionKind string
+type OperationSetBundleVersionKind = stringEnum2b6252eea8a3
 
 // The values of OperationSetBundleVersionKind.
 const (
@@ -432,7 +437,7 @@ const (
 )
 
 // OperationSetBundleVersionVersion is the type of OperationSetBundleVersion.Version.
-type OperationSetBundleVersionVersion string
+type OperationSetBundleVersionVersion = stringEnum466b5af4266c
 
 // The values of OperationSetBundleVersionVersion.
 const (
@@ -443,20 +448,20 @@ const (
 // OperationSetGenerated is the type of a variant of Operation.
 //
 // Says who wrote the concept, and when.
-type OperationSetGenerated struct {
+type OperationSetGenerated = struct {
 	ConceptID string                         `json:"concept_id"`
 	Generated OperationSetGeneratedGenerated `json:"generated"`
 	Kind      OperationSetGeneratedKind      `json:"kind"`
 }
 
 // OperationSetGeneratedGenerated is the type of OperationSetGenerated.Generated.
-type OperationSetGeneratedGenerated struct {
+type OperationSetGeneratedGenerated = struct {
 	By string  `json:"by"`
 	At *string `json:"at,omitzero"`
 }
 
 // OperationSetGeneratedKind is the type of OperationSetGenerated.Kind.
-type OperationSetGeneratedKind string
+type OperationSetGeneratedKind = stringEnum9340ceed61cd
 
 // The values of OperationSetGeneratedKind.
 const (
@@ -466,14 +471,14 @@ const (
 // OperationSetLifecycle is the type of a variant of Operation.
 //
 // Sets status and stale_after. Null removes one.
-type OperationSetLifecycle struct {
+type OperationSetLifecycle = struct {
 	ConceptID string                         `json:"concept_id"`
 	Kind      OperationSetLifecycleKind      `json:"kind"`
 	Lifecycle OperationSetLifecycleLifecycle `json:"lifecycle"`
 }
 
 // OperationSetLifecycleKind is the type of OperationSetLifecycle.Kind.
-type OperationSetLifecycleKind string
+type OperationSetLifecycleKind = stringEnum10ea877e2da8
 
 // The values of OperationSetLifecycleKind.
 const (
@@ -481,7 +486,7 @@ const (
 )
 
 // OperationSetLifecycleLifecycle is the type of OperationSetLifecycle.Lifecycle.
-type OperationSetLifecycleLifecycle struct {
+type OperationSetLifecycleLifecycle = struct {
 	StaleAfter *string `json:"stale_after"`
 	Status     *Status `json:"status"`
 }
@@ -490,7 +495,7 @@ type OperationSetLifecycleLifecycle struct {
 //
 // Sets the window of the source that source_id or source selects, or else the shared one. Null
 // removes it.
-type OperationSetUsageWindow struct {
+type OperationSetUsageWindow = struct {
 	ConceptID   string                      `json:"concept_id"`
 	Kind        OperationSetUsageWindowKind `json:"kind"`
 	UsageWindow *Window                     `json:"usage_window"`
@@ -499,7 +504,7 @@ type OperationSetUsageWindow struct {
 }
 
 // OperationSetUsageWindowKind is the type of OperationSetUsageWindow.Kind.
-type OperationSetUsageWindowKind string
+type OperationSetUsageWindowKind = stringEnum1d16e961be88
 
 // The values of OperationSetUsageWindowKind.
 const (
@@ -517,7 +522,7 @@ type Parameter struct {
 type Paths []string
 
 // PreviewConceptPatchInput is the input of preview_concept_patch.
-type PreviewConceptPatchInput struct {
+type PreviewConceptPatchInput = struct {
 	// Who asks for the change. It is part of the digest, and no proof of identity.
 	Actor      string `json:"actor"`
 	BundlePath string `json:"bundle_path"`
@@ -526,7 +531,7 @@ type PreviewConceptPatchInput struct {
 }
 
 // PreviewConceptPatchOutput is the output of preview_concept_patch.
-type PreviewConceptPatchOutput struct {
+type PreviewConceptPatchOutput = struct {
 	AffectedPaths    Paths                           `json:"affected_paths"`
 	BaseRevision     string                          `json:"base_revision"`
 	Diagnostics      Diagnostics                     `json:"diagnostics"`
@@ -539,7 +544,7 @@ type PreviewConceptPatchOutput struct {
 }
 
 // PreviewConceptPatchOutputStatus is the type of PreviewConceptPatchOutput.Status.
-type PreviewConceptPatchOutputStatus string
+type PreviewConceptPatchOutputStatus = stringEnumab92ad3bfb15
 
 // The values of PreviewConceptPatchOutputStatus.
 const (
@@ -549,7 +554,7 @@ const (
 )
 
 // PreviewV02MigrationInput is the input of preview_v02_migration.
-type PreviewV02MigrationInput struct {
+type PreviewV02MigrationInput = struct {
 	BundlePath string `json:"bundle_path"`
 	// A source id for every citation. Send [] at first: the preview's manual_actions list the
 	// citations.
@@ -565,7 +570,7 @@ type PreviewV02MigrationInput struct {
 }
 
 // PreviewV02MigrationOutput is the output of preview_v02_migration.
-type PreviewV02MigrationOutput struct {
+type PreviewV02MigrationOutput = struct {
 	AffectedPaths  Paths                                        `json:"affected_paths"`
 	BaseRevision   string                                       `json:"base_revision"`
 	Blockers       []Blocker                                    `json:"blockers"`
@@ -581,7 +586,7 @@ type PreviewV02MigrationOutput struct {
 
 // PreviewV02MigrationOutputManualActionsItem is the type of an item of
 // PreviewV02MigrationOutput.ManualActions.
-type PreviewV02MigrationOutputManualActionsItem struct {
+type PreviewV02MigrationOutputManualActionsItem = struct {
 	Code         string  `json:"code"`
 	Message      string  `json:"message"`
 	Path         string  `json:"path"`
@@ -590,7 +595,7 @@ type PreviewV02MigrationOutputManualActionsItem struct {
 }
 
 // PreviewV02MigrationOutputStatus is the type of PreviewV02MigrationOutput.Status.
-type PreviewV02MigrationOutputStatus string
+type PreviewV02MigrationOutputStatus = stringEnum551fa8760358
 
 // The values of PreviewV02MigrationOutputStatus.
 const (
@@ -619,25 +624,25 @@ type Projection struct {
 }
 
 // ProjectionGenerated is the type of Projection.Generated.
-type ProjectionGenerated struct {
+type ProjectionGenerated = struct {
 	At *string `json:"at"`
 	By *string `json:"by"`
 }
 
 // ProjectionVerifiedItem is the type of an item of Projection.Verified.
-type ProjectionVerifiedItem struct {
+type ProjectionVerifiedItem = struct {
 	At string `json:"at"`
 	By string `json:"by"`
 }
 
 // ReadConceptInput is the input of read_concept.
-type ReadConceptInput struct {
+type ReadConceptInput = struct {
 	BundlePath string `json:"bundle_path"`
 	ConceptID  string `json:"concept_id"`
 }
 
 // ReadConceptOutput is the output of read_concept.
-type ReadConceptOutput struct {
+type ReadConceptOutput = struct {
 	Body               string                          `json:"body"`
 	FrontmatterYAML    string                          `json:"frontmatter_yaml"`
 	ID                 string                          `json:"id"`
@@ -649,7 +654,7 @@ type ReadConceptOutput struct {
 }
 
 // ReadConceptOutputLegacyFallback is the type of ReadConceptOutput.LegacyFallback.
-type ReadConceptOutputLegacyFallback struct {
+type ReadConceptOutputLegacyFallback = struct {
 	GeneratedFromTimestamp bool `json:"generated_from_timestamp"`
 	SourcesFromCitations   bool `json:"sources_from_citations"`
 }
@@ -671,14 +676,14 @@ type Resolution struct {
 }
 
 // ResolutionCandidatesItem is the type of an item of Resolution.Candidates.
-type ResolutionCandidatesItem struct {
+type ResolutionCandidatesItem = struct {
 	Kind     ResolutionCandidatesItemKind `json:"kind"`
 	Location Location                     `json:"location"`
 	Path     string                       `json:"path"`
 }
 
 // ResolutionCandidatesItemKind is the type of ResolutionCandidatesItem.Kind.
-type ResolutionCandidatesItemKind string
+type ResolutionCandidatesItemKind = stringEnum5db01d2ab807
 
 // The values of ResolutionCandidatesItemKind.
 const (
@@ -687,7 +692,7 @@ const (
 )
 
 // ResolutionResolutionSource is the type of Resolution.ResolutionSource.
-type ResolutionResolutionSource string
+type ResolutionResolutionSource = stringEnum9d646c92ffc6
 
 // The values of ResolutionResolutionSource.
 const (
@@ -699,7 +704,7 @@ const (
 )
 
 // ResolutionTransition is the type of Resolution.Transition.
-type ResolutionTransition string
+type ResolutionTransition = stringEnum06b4fbc78228
 
 // The values of ResolutionTransition.
 const (
@@ -709,7 +714,7 @@ const (
 )
 
 // Selector: The version to take the bundle for. The default is auto.
-type Selector string
+type Selector = stringEnum4f221f1cd65a
 
 // The values of Selector.
 const (
@@ -719,7 +724,7 @@ const (
 )
 
 // Severity follows contracts/defs/Severity.json.
-type Severity string
+type Severity = stringEnum9738970569e6
 
 // The values of Severity.
 const (
@@ -741,7 +746,7 @@ type Source struct {
 }
 
 // Status follows contracts/defs/Status.json.
-type Status string
+type Status = stringEnume3df9cb15a06
 
 // The values of Status.
 const (
@@ -769,18 +774,18 @@ type StoredContract struct {
 }
 
 // StoredContractAttester is the type of StoredContract.Attester.
-type StoredContractAttester struct {
+type StoredContractAttester = struct {
 	Resource string `json:"resource"`
 }
 
 // StoredContractExecutor is the type of StoredContract.Executor.
-type StoredContractExecutor struct {
+type StoredContractExecutor = struct {
 	Receipt  []string `json:"receipt"`
 	Resource string   `json:"resource"`
 }
 
 // StoredContractParametersItem is the type of an item of StoredContract.Parameters.
-type StoredContractParametersItem struct {
+type StoredContractParametersItem = struct {
 	Name     string `json:"name"`
 	Required bool   `json:"required"`
 	Type     string `json:"type"`
@@ -822,7 +827,7 @@ type Summary struct {
 }
 
 // SummaryComputation is the type of Summary.Computation.
-type SummaryComputation struct {
+type SummaryComputation = struct {
 	Attester *string `json:"attester"`
 	Executor *string `json:"executor"`
 	Present  bool    `json:"present"`
@@ -830,13 +835,13 @@ type SummaryComputation struct {
 }
 
 // SummaryLegacyDerived is the type of Summary.LegacyDerived.
-type SummaryLegacyDerived struct {
+type SummaryLegacyDerived = struct {
 	Citations bool `json:"citations"`
 	Generated bool `json:"generated"`
 }
 
 // TimestampPolicy: What becomes of timestamp once it is in generated.at.
-type TimestampPolicy string
+type TimestampPolicy = stringEnumbb016f9ca214
 
 // The values of TimestampPolicy.
 const (
@@ -845,7 +850,7 @@ const (
 )
 
 // Trust follows contracts/defs/Trust.json.
-type Trust string
+type Trust = stringEnume7b2bdb98fcb
 
 // The values of Trust.
 const (
@@ -855,7 +860,7 @@ const (
 )
 
 // ValidateBundleInput is the input of validate_bundle.
-type ValidateBundleInput struct {
+type ValidateBundleInput = struct {
 	BundlePath string  `json:"bundle_path"`
 	AsOf       *string `json:"as_of,omitzero"`
 	// Also report links to missing files and anchors.
@@ -868,7 +873,7 @@ type ValidateBundleInput struct {
 }
 
 // ValidateBundleOutput is the output of validate_bundle.
-type ValidateBundleOutput struct {
+type ValidateBundleOutput = struct {
 	Conformance        ValidateBundleOutputConformance `json:"conformance"`
 	Diagnostics        Diagnostics                     `json:"diagnostics"`
 	Guidance           ValidateBundleOutputGuidance    `json:"guidance"`
@@ -879,13 +884,13 @@ type ValidateBundleOutput struct {
 }
 
 // ValidateBundleOutputConformance is the type of ValidateBundleOutput.Conformance.
-type ValidateBundleOutputConformance struct {
+type ValidateBundleOutputConformance = struct {
 	Conformant bool  `json:"conformant"`
 	Errors     int64 `json:"errors"`
 }
 
 // ValidateBundleOutputGuidance is the type of ValidateBundleOutput.Guidance.
-type ValidateBundleOutputGuidance struct {
+type ValidateBundleOutputGuidance = struct {
 	Info     int64 `json:"info"`
 	Warnings int64 `json:"warnings"`
 }
@@ -905,7 +910,7 @@ type Version struct {
 }
 
 // VersionCompatibility is the type of Version.Compatibility.
-type VersionCompatibility string
+type VersionCompatibility = stringEnumfbf9305c929e
 
 // The values of VersionCompatibility.
 const (
@@ -915,7 +920,7 @@ const (
 )
 
 // VersionEffective is the type of Version.Effective.
-type VersionEffective string
+type VersionEffective = stringEnum466b5af4266c
 
 // The values of VersionEffective.
 const (
@@ -924,7 +929,7 @@ const (
 )
 
 // VersionResolution is the type of Version.Resolution.
-type VersionResolution string
+type VersionResolution = stringEnuma94b73c512f6
 
 // The values of VersionResolution.
 const (
@@ -941,7 +946,7 @@ type Window struct {
 }
 
 // WriteConceptInput is the input of write_concept.
-type WriteConceptInput struct {
+type WriteConceptInput = struct {
 	// Markdown.
 	Body       string `json:"body"`
 	BundlePath string `json:"bundle_path"`
@@ -951,21 +956,21 @@ type WriteConceptInput struct {
 }
 
 // WriteConceptOutput is the output of write_concept.
-type WriteConceptOutput struct {
+type WriteConceptOutput = struct {
 	Diagnostics []WriteConceptOutputDiagnosticsItem `json:"diagnostics"`
 	Path        string                              `json:"path"`
 	Status      WriteConceptOutputStatus            `json:"status"`
 }
 
 // WriteConceptOutputDiagnosticsItem is the type of an item of WriteConceptOutput.Diagnostics.
-type WriteConceptOutputDiagnosticsItem struct {
+type WriteConceptOutputDiagnosticsItem = struct {
 	File     string   `json:"file"`
 	Message  string   `json:"message"`
 	Severity Severity `json:"severity"`
 }
 
 // WriteConceptOutputStatus is the type of WriteConceptOutput.Status.
-type WriteConceptOutputStatus string
+type WriteConceptOutputStatus = stringEnume966af4b78b6
 
 // The values of WriteConceptOutputStatus.
 const (

@@ -38,9 +38,6 @@ type DeletePetOutput = Reply
 // Read one pet.
 var GetPetTool = runtime.Tool[GetPetInput, GetPetOutput]{Name: "get_pet"}
 
-// GetPetInput is the input of get_pet.
-type GetPetInput = DeletePetInput
-
 // GetPetOutput is the output of get_pet.
 type GetPetOutput = Pet
 

@@ -9,40 +9,45 @@ import (
 )
 
 // AdoptPetInput is the input of adopt_pet.
-type AdoptPetInput struct {
+type AdoptPetInput = struct {
 	PetID int64 `json:"petId"`
 }
 
 // AdoptPetOutput is the output of adopt_pet.
-type AdoptPetOutput struct {
+type AdoptPetOutput = struct {
 	OrderID *int64  `json:"orderId,omitzero"`
 	PetName *string `json:"petName,omitzero"`
 }
 
 // CreateOrderInput is the input of create_order.
-type CreateOrderInput struct {
+type CreateOrderInput = struct {
 	Body OrderInput `json:"body"`
 }
 
 // CreatePetInput is the input of create_pet.
-type CreatePetInput struct {
+type CreatePetInput = struct {
 	Body PetInput `json:"body"`
 }
 
 // DeletePetInput is the input of delete_pet.
-type DeletePetInput struct {
+type DeletePetInput = struct {
+	ID int64 `json:"id"`
+}
+
+// GetPetInput is the input of get_pet.
+type GetPetInput = struct {
 	ID int64 `json:"id"`
 }
 
 // ListPetsInput is the input of list_pets.
-type ListPetsInput struct {
+type ListPetsInput = struct {
 	// Counts from 1.
 	Page   *int64  `json:"page,omitzero"`
 	Status *Status `json:"status,omitzero"`
 }
 
 // ListPetsOutput is the output of list_pets.
-type ListPetsOutput struct {
+type ListPetsOutput = struct {
 	// The reply's headers about paging, and those that the API documents.
 	Headers map[string]string `json:"headers,omitzero"`
 	Items   []Pet             `json:"items,omitzero"`
@@ -95,7 +100,7 @@ type Reply struct {
 }
 
 // Status follows contracts/defs/Status.json.
-type Status string
+type Status = stringEnumb7215e448cdf
 
 // The values of Status.
 const (

@@ -44,22 +44,10 @@ var DeleteCustomerTool = runtime.Tool[DeleteCustomerInput, DeleteCustomerOutput]
 // Delete one order. It can be restored. Refused while other records refer to it.
 var DeleteOrderTool = runtime.Tool[DeleteOrderInput, DeleteOrderOutput]{Name: "delete_order"}
 
-// DeleteOrderInput is the input of delete_order.
-type DeleteOrderInput = DeleteCustomerInput
-
-// DeleteOrderOutput is the output of delete_order.
-type DeleteOrderOutput = DeleteCustomerOutput
-
 // DeleteProductTool is the tool delete_product.
 //
 // Delete one product. It can be restored. Refused while other records refer to it.
 var DeleteProductTool = runtime.Tool[DeleteProductInput, DeleteProductOutput]{Name: "delete_product"}
-
-// DeleteProductInput is the input of delete_product.
-type DeleteProductInput = DeleteCustomerInput
-
-// DeleteProductOutput is the output of delete_product.
-type DeleteProductOutput = DeleteCustomerOutput
 
 // FulfillOrderTool is the tool fulfill_order.
 //
@@ -88,9 +76,6 @@ var GetHistoryTool = runtime.Tool[GetHistoryInput, GetHistoryOutput]{Name: "get_
 // Get one order by its id.
 var GetOrderTool = runtime.Tool[GetOrderInput, GetOrderOutput]{Name: "get_order"}
 
-// GetOrderInput is the input of get_order.
-type GetOrderInput = GetCustomerInput
-
 // GetOrderOutput is the output of get_order.
 type GetOrderOutput = Order
 
@@ -98,9 +83,6 @@ type GetOrderOutput = Order
 //
 // Get one product by its id.
 var GetProductTool = runtime.Tool[GetProductInput, GetProductOutput]{Name: "get_product"}
-
-// GetProductInput is the input of get_product.
-type GetProductInput = GetCustomerInput
 
 // GetProductOutput is the output of get_product.
 type GetProductOutput = Product
@@ -130,9 +112,6 @@ var PreviewChangesTool = runtime.Tool[PreviewChangesInput, PreviewChangesOutput]
 //
 // Bring back a deleted record.
 var RestoreRecordTool = runtime.Tool[RestoreRecordInput, RestoreRecordOutput]{Name: "restore_record"}
-
-// RestoreRecordOutput is the output of restore_record.
-type RestoreRecordOutput = DeleteCustomerOutput
 
 // UpdateCustomerTool is the tool update_customer.
 //

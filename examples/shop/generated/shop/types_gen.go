@@ -9,7 +9,7 @@ import (
 )
 
 // ApplyChangesInput is the input of apply_changes.
-type ApplyChangesInput struct {
+type ApplyChangesInput = struct {
 	// From the preview of these same steps.
 	Digest string `json:"digest"`
 	// The writes, in order.
@@ -17,7 +17,7 @@ type ApplyChangesInput struct {
 }
 
 // ApplyChangesInputStepsItem is the type of an item of ApplyChangesInput.Steps.
-type ApplyChangesInputStepsItem struct {
+type ApplyChangesInputStepsItem = struct {
 	Action ApplyChangesInputStepsItemAction `json:"action"`
 	// Members to add to lists: {"tags":["…"]}.
 	Add              map[string][]json.RawMessage `json:"add,omitzero"`
@@ -38,7 +38,7 @@ type ApplyChangesInputStepsItem struct {
 }
 
 // ApplyChangesInputStepsItemAction is the type of ApplyChangesInputStepsItem.Action.
-type ApplyChangesInputStepsItemAction string
+type ApplyChangesInputStepsItemAction = stringEnum5a16457bec91
 
 // The values of ApplyChangesInputStepsItemAction.
 const (
@@ -49,14 +49,14 @@ const (
 )
 
 // ApplyChangesOutput is the output of apply_changes.
-type ApplyChangesOutput struct {
+type ApplyChangesOutput = struct {
 	Counts  ApplyChangesOutputCounts        `json:"counts"`
 	Created []ApplyChangesOutputCreatedItem `json:"created"`
 	Summary string                          `json:"summary"`
 }
 
 // ApplyChangesOutputCounts is the type of ApplyChangesOutput.Counts.
-type ApplyChangesOutputCounts struct {
+type ApplyChangesOutputCounts = struct {
 	Create    int64 `json:"create"`
 	Delete    int64 `json:"delete"`
 	Restore   int64 `json:"restore"`
@@ -65,40 +65,68 @@ type ApplyChangesOutputCounts struct {
 }
 
 // ApplyChangesOutputCreatedItem is the type of an item of ApplyChangesOutput.Created.
-type ApplyChangesOutputCreatedItem struct {
+type ApplyChangesOutputCreatedItem = struct {
 	ID       string  `json:"_id"`
 	Itemtype string  `json:"itemtype"`
 	Label    *string `json:"label,omitzero"`
 }
 
 // CreateCustomerInput is the input of create_customer.
-type CreateCustomerInput struct {
+type CreateCustomerInput = struct {
 	// The full name.
 	Name string `json:"name"`
 	// Where orders go.
-	Address *CustomerAddress `json:"address,omitzero"`
+	Address *CreateCustomerInputAddress `json:"address,omitzero"`
 	// Where receipts go.
 	Email *string `json:"email,omitzero"`
 	// An id of your own, which makes a retry safe.
 	ID *string `json:"_id,omitzero"`
 }
 
+// CreateCustomerInputAddress is the type of CreateCustomerInput.Address.
+//
+// Where orders go.
+type CreateCustomerInputAddress = struct {
+	City   *string `json:"city,omitzero"`
+	Street *string `json:"street,omitzero"`
+}
+
 // CreateOrderInput is the input of create_order.
-type CreateOrderInput struct {
+type CreateOrderInput = struct {
 	// A customer's id.
 	Customer string `json:"customer"`
 	// What was bought.
-	Lines []OrderLinesItem `json:"lines"`
+	Lines []CreateOrderInputLinesItem `json:"lines"`
 	// Only fulfill_order sets shipped.
-	Status OrderStatus `json:"status"`
+	Status CreateOrderInputStatus `json:"status"`
 	// The user who looks after the order.
 	Clerk *string `json:"clerk,omitzero"`
 	// An id of your own, which makes a retry safe.
 	ID *string `json:"_id,omitzero"`
 }
 
+// CreateOrderInputLinesItem is the type of an item of CreateOrderInput.Lines.
+type CreateOrderInputLinesItem = struct {
+	// A product's id.
+	Product  string `json:"product"`
+	Quantity int64  `json:"quantity"`
+}
+
+// CreateOrderInputStatus is the type of CreateOrderInput.Status.
+//
+// Only fulfill_order sets shipped.
+type CreateOrderInputStatus = stringEnum5c597bb35934
+
+// The values of CreateOrderInputStatus.
+const (
+	CreateOrderInputStatusOpen      CreateOrderInputStatus = "open"
+	CreateOrderInputStatusPaid      CreateOrderInputStatus = "paid"
+	CreateOrderInputStatusShipped   CreateOrderInputStatus = "shipped"
+	CreateOrderInputStatusCancelled CreateOrderInputStatus = "cancelled"
+)
+
 // CreateProductInput is the input of create_product.
-type CreateProductInput struct {
+type CreateProductInput = struct {
 	// As the catalogue shows it.
 	Name string `json:"name"`
 	// In cents.
@@ -135,13 +163,13 @@ type Customer struct {
 // CustomerAddress is the type of Customer.Address.
 //
 // Where orders go.
-type CustomerAddress struct {
+type CustomerAddress = struct {
 	City   *string `json:"city,omitzero"`
 	Street *string `json:"street,omitzero"`
 }
 
 // DeleteCustomerInput is the input of delete_customer.
-type DeleteCustomerInput struct {
+type DeleteCustomerInput = struct {
 	// The _rev that you last read.
 	ExpectedRevision string `json:"expected_revision"`
 	// The record's _id.
@@ -149,7 +177,39 @@ type DeleteCustomerInput struct {
 }
 
 // DeleteCustomerOutput is the output of delete_customer.
-type DeleteCustomerOutput struct {
+type DeleteCustomerOutput = struct {
+	Deleted  bool   `json:"_deleted"`
+	ID       string `json:"_id"`
+	Itemtype string `json:"itemtype"`
+	Rev      string `json:"_rev"`
+}
+
+// DeleteOrderInput is the input of delete_order.
+type DeleteOrderInput = struct {
+	// The _rev that you last read.
+	ExpectedRevision string `json:"expected_revision"`
+	// The record's _id.
+	ID string `json:"id"`
+}
+
+// DeleteOrderOutput is the output of delete_order.
+type DeleteOrderOutput = struct {
+	Deleted  bool   `json:"_deleted"`
+	ID       string `json:"_id"`
+	Itemtype string `json:"itemtype"`
+	Rev      string `json:"_rev"`
+}
+
+// DeleteProductInput is the input of delete_product.
+type DeleteProductInput = struct {
+	// The _rev that you last read.
+	ExpectedRevision string `json:"expected_revision"`
+	// The record's _id.
+	ID string `json:"id"`
+}
+
+// DeleteProductOutput is the output of delete_product.
+type DeleteProductOutput = struct {
 	Deleted  bool   `json:"_deleted"`
 	ID       string `json:"_id"`
 	Itemtype string `json:"itemtype"`
@@ -157,7 +217,7 @@ type DeleteCustomerOutput struct {
 }
 
 // FulfillOrderInput is the input of fulfill_order.
-type FulfillOrderInput struct {
+type FulfillOrderInput = struct {
 	// The order's id.
 	ID string `json:"id"`
 	// The carrier's number.
@@ -165,13 +225,13 @@ type FulfillOrderInput struct {
 }
 
 // GetCustomerInput is the input of get_customer.
-type GetCustomerInput struct {
+type GetCustomerInput = struct {
 	// The record's _id.
 	ID string `json:"id"`
 }
 
 // GetHistoryInput is the input of get_history.
-type GetHistoryInput struct {
+type GetHistoryInput = struct {
 	// The record's _id.
 	ID string `json:"id"`
 	// The nextCursor of the page before.
@@ -183,25 +243,48 @@ type GetHistoryInput struct {
 }
 
 // GetHistoryOutput is the output of get_history.
-type GetHistoryOutput struct {
+type GetHistoryOutput = struct {
 	Items []GetHistoryOutputItemsItem `json:"items"`
 	// Present when there are more.
 	NextCursor *string `json:"nextCursor,omitzero"`
 }
 
 // GetHistoryOutputItemsItem is the type of an item of GetHistoryOutput.Items.
-type GetHistoryOutputItemsItem struct {
-	Action ApplyChangesInputStepsItemAction `json:"action"`
-	Time   string                           `json:"time"`
-	After  typed.Object                     `json:"after,omitzero"`
-	Before typed.Object                     `json:"before,omitzero"`
-	Client *string                          `json:"client,omitzero"`
-	Tool   *string                          `json:"tool,omitzero"`
-	User   *string                          `json:"user,omitzero"`
+type GetHistoryOutputItemsItem = struct {
+	Action GetHistoryOutputItemsItemAction `json:"action"`
+	Time   string                          `json:"time"`
+	After  typed.Object                    `json:"after,omitzero"`
+	Before typed.Object                    `json:"before,omitzero"`
+	Client *string                         `json:"client,omitzero"`
+	Tool   *string                         `json:"tool,omitzero"`
+	User   *string                         `json:"user,omitzero"`
+}
+
+// GetHistoryOutputItemsItemAction is the type of GetHistoryOutputItemsItem.Action.
+type GetHistoryOutputItemsItemAction = stringEnum5a16457bec91
+
+// The values of GetHistoryOutputItemsItemAction.
+const (
+	GetHistoryOutputItemsItemActionCreate  GetHistoryOutputItemsItemAction = "create"
+	GetHistoryOutputItemsItemActionUpdate  GetHistoryOutputItemsItemAction = "update"
+	GetHistoryOutputItemsItemActionDelete  GetHistoryOutputItemsItemAction = "delete"
+	GetHistoryOutputItemsItemActionRestore GetHistoryOutputItemsItemAction = "restore"
+)
+
+// GetOrderInput is the input of get_order.
+type GetOrderInput = struct {
+	// The record's _id.
+	ID string `json:"id"`
+}
+
+// GetProductInput is the input of get_product.
+type GetProductInput = struct {
+	// The record's _id.
+	ID string `json:"id"`
 }
 
 // ListCustomersInput is the input of list_customers.
-type ListCustomersInput struct {
+type ListCustomersInput = struct {
 	// The nextCursor of the page before.
 	Cursor *string `json:"cursor,omitzero"`
 	// Return only these.
@@ -217,7 +300,7 @@ type ListCustomersInput struct {
 }
 
 // ListCustomersInputFieldsItem is the type of an item of ListCustomersInput.Fields.
-type ListCustomersInputFieldsItem string
+type ListCustomersInputFieldsItem = stringEnumeb14867be115
 
 // The values of ListCustomersInputFieldsItem.
 const (
@@ -235,7 +318,7 @@ const (
 // ListCustomersInputFilter is the type of ListCustomersInput.Filter.
 //
 // Every condition must hold. On a list, any member may match.
-type ListCustomersInputFilter struct {
+type ListCustomersInputFilter = struct {
 	AddressCity   TextCondition `json:"address.city,omitzero"`
 	AddressStreet TextCondition `json:"address.street,omitzero"`
 	Created       TextCondition `json:"created,omitzero"`
@@ -249,7 +332,7 @@ type ListCustomersInputFilter struct {
 // ListCustomersInputSort is the type of ListCustomersInput.Sort.
 //
 // A field; "-" before it sorts descending. The default is oldest first.
-type ListCustomersInputSort string
+type ListCustomersInputSort = stringEnumb1410f0c9e55
 
 // The values of ListCustomersInputSort.
 const (
@@ -272,14 +355,14 @@ const (
 )
 
 // ListCustomersOutput is the output of list_customers.
-type ListCustomersOutput struct {
+type ListCustomersOutput = struct {
 	Items []Customer `json:"items"`
 	// Present when there are more.
 	NextCursor *string `json:"nextCursor,omitzero"`
 }
 
 // ListOrdersInput is the input of list_orders.
-type ListOrdersInput struct {
+type ListOrdersInput = struct {
 	// The nextCursor of the page before.
 	Cursor *string `json:"cursor,omitzero"`
 	// Return only these.
@@ -295,7 +378,7 @@ type ListOrdersInput struct {
 }
 
 // ListOrdersInputFieldsItem is the type of an item of ListOrdersInput.Fields.
-type ListOrdersInputFieldsItem string
+type ListOrdersInputFieldsItem = stringEnumae3b545b420a
 
 // The values of ListOrdersInputFieldsItem.
 const (
@@ -316,7 +399,7 @@ const (
 // ListOrdersInputFilter is the type of ListOrdersInput.Filter.
 //
 // Every condition must hold. On a list, any member may match.
-type ListOrdersInputFilter struct {
+type ListOrdersInputFilter = struct {
 	Clerk          TextCondition               `json:"clerk,omitzero"`
 	Created        TextCondition               `json:"created,omitzero"`
 	Customer       TextCondition               `json:"customer,omitzero"`
@@ -331,35 +414,35 @@ type ListOrdersInputFilter struct {
 }
 
 // ListOrdersInputFilterStatus is the type of ListOrdersInputFilter.Status.
-type ListOrdersInputFilterStatus struct {
-	typed.Union
-}
+type ListOrdersInputFilterStatus = unioneae08f20d8f5[ListOrdersInputFilterStatusString, TextOperators]
 
 // ListOrdersInputFilterStatusFromString returns the ListOrdersInputFilterStatus that holds v.
-func ListOrdersInputFilterStatusFromString(v OrderStatus) ListOrdersInputFilterStatus {
+// AsString gives it back.
+func ListOrdersInputFilterStatusFromString(v ListOrdersInputFilterStatusString) ListOrdersInputFilterStatus {
 	return ListOrdersInputFilterStatus{typed.From(v)}
 }
 
-// AsString returns the value, if it is of that variant.
-func (u ListOrdersInputFilterStatus) AsString() (OrderStatus, bool) {
-	return typed.As[OrderStatus](u.Union)
-}
-
 // ListOrdersInputFilterStatusFromTextOperators returns the ListOrdersInputFilterStatus that
-// holds v.
+// holds v. AsTextOperators gives it back.
 func ListOrdersInputFilterStatusFromTextOperators(v TextOperators) ListOrdersInputFilterStatus {
 	return ListOrdersInputFilterStatus{typed.From(v)}
 }
 
-// AsTextOperators returns the value, if it is of that variant.
-func (u ListOrdersInputFilterStatus) AsTextOperators() (TextOperators, bool) {
-	return typed.As[TextOperators](u.Union)
-}
+// ListOrdersInputFilterStatusString is the type of a variant of ListOrdersInputFilterStatus.
+type ListOrdersInputFilterStatusString = stringEnum5c597bb35934
+
+// The values of ListOrdersInputFilterStatusString.
+const (
+	ListOrdersInputFilterStatusStringOpen      ListOrdersInputFilterStatusString = "open"
+	ListOrdersInputFilterStatusStringPaid      ListOrdersInputFilterStatusString = "paid"
+	ListOrdersInputFilterStatusStringShipped   ListOrdersInputFilterStatusString = "shipped"
+	ListOrdersInputFilterStatusStringCancelled ListOrdersInputFilterStatusString = "cancelled"
+)
 
 // ListOrdersInputSort is the type of ListOrdersInput.Sort.
 //
 // A field; "-" before it sorts descending. The default is oldest first.
-type ListOrdersInputSort string
+type ListOrdersInputSort = stringEnum9b40e4417e1a
 
 // The values of ListOrdersInputSort.
 const (
@@ -384,14 +467,14 @@ const (
 )
 
 // ListOrdersOutput is the output of list_orders.
-type ListOrdersOutput struct {
+type ListOrdersOutput = struct {
 	Items []Order `json:"items"`
 	// Present when there are more.
 	NextCursor *string `json:"nextCursor,omitzero"`
 }
 
 // ListProductsInput is the input of list_products.
-type ListProductsInput struct {
+type ListProductsInput = struct {
 	// The nextCursor of the page before.
 	Cursor *string `json:"cursor,omitzero"`
 	// Return only these.
@@ -407,7 +490,7 @@ type ListProductsInput struct {
 }
 
 // ListProductsInputFieldsItem is the type of an item of ListProductsInput.Fields.
-type ListProductsInputFieldsItem string
+type ListProductsInputFieldsItem = stringEnum78e0d33e1b2a
 
 // The values of ListProductsInputFieldsItem.
 const (
@@ -426,7 +509,7 @@ const (
 // ListProductsInputFilter is the type of ListProductsInput.Filter.
 //
 // Every condition must hold. On a list, any member may match.
-type ListProductsInputFilter struct {
+type ListProductsInputFilter = struct {
 	Cost    NumberCondition `json:"cost,omitzero"`
 	Created TextCondition   `json:"created,omitzero"`
 	ID      TextCondition   `json:"_id,omitzero"`
@@ -440,7 +523,7 @@ type ListProductsInputFilter struct {
 // ListProductsInputSort is the type of ListProductsInput.Sort.
 //
 // A field; "-" before it sorts descending. The default is oldest first.
-type ListProductsInputSort string
+type ListProductsInputSort = stringEnum41bc90a390a3
 
 // The values of ListProductsInputSort.
 const (
@@ -461,7 +544,7 @@ const (
 )
 
 // ListProductsOutput is the output of list_products.
-type ListProductsOutput struct {
+type ListProductsOutput = struct {
 	Items []Product `json:"items"`
 	// Present when there are more.
 	NextCursor *string `json:"nextCursor,omitzero"`
@@ -472,7 +555,7 @@ type NumberCondition struct {
 	typed.Union
 }
 
-// NumberConditionFromNumber returns the NumberCondition that holds v.
+// NumberConditionFromNumber returns the NumberCondition that holds v. AsNumber gives it back.
 func NumberConditionFromNumber(v json.Number) NumberCondition {
 	return NumberCondition{typed.From(v)}
 }
@@ -483,6 +566,7 @@ func (u NumberCondition) AsNumber() (json.Number, bool) {
 }
 
 // NumberConditionFromNumberOperators returns the NumberCondition that holds v.
+// AsNumberOperators gives it back.
 func NumberConditionFromNumberOperators(v NumberOperators) NumberCondition {
 	return NumberCondition{typed.From(v)}
 }
@@ -530,7 +614,7 @@ type Order struct {
 }
 
 // OrderLinesItem is the type of an item of Order.Lines.
-type OrderLinesItem struct {
+type OrderLinesItem = struct {
 	// A product's id.
 	Product  string `json:"product"`
 	Quantity int64  `json:"quantity"`
@@ -539,7 +623,7 @@ type OrderLinesItem struct {
 // OrderStatus is the type of Order.Status.
 //
 // Only fulfill_order sets shipped.
-type OrderStatus string
+type OrderStatus = stringEnum5c597bb35934
 
 // The values of OrderStatus.
 const (
@@ -550,16 +634,48 @@ const (
 )
 
 // PreviewChangesInput is the input of preview_changes.
-type PreviewChangesInput struct {
+type PreviewChangesInput = struct {
 	// The writes, in order.
-	Steps []ApplyChangesInputStepsItem `json:"steps"`
+	Steps []PreviewChangesInputStepsItem `json:"steps"`
 }
 
+// PreviewChangesInputStepsItem is the type of an item of PreviewChangesInput.Steps.
+type PreviewChangesInputStepsItem = struct {
+	Action PreviewChangesInputStepsItemAction `json:"action"`
+	// Members to add to lists: {"tags":["…"]}.
+	Add              map[string][]json.RawMessage `json:"add,omitzero"`
+	ExpectedRevision *string                      `json:"expected_revision,omitzero"`
+	// In place of id, updates all that match: {"status":"open","due":{"lt":"2030-01-31"}}.
+	Filter typed.Object `json:"filter,omitzero"`
+	ID     *string      `json:"id,omitzero"`
+	// Needed to create, and with a filter.
+	Itemtype *string `json:"itemtype,omitzero"`
+	// Names a created record. Other steps write "$label" for its id.
+	Label *string `json:"label,omitzero"`
+	// Members to remove from lists.
+	Remove map[string][]json.RawMessage `json:"remove,omitzero"`
+	// Fields to give or change.
+	Set typed.Object `json:"set,omitzero"`
+	// Fields to clear.
+	Unset []string `json:"unset,omitzero"`
+}
+
+// PreviewChangesInputStepsItemAction is the type of PreviewChangesInputStepsItem.Action.
+type PreviewChangesInputStepsItemAction = stringEnum5a16457bec91
+
+// The values of PreviewChangesInputStepsItemAction.
+const (
+	PreviewChangesInputStepsItemActionCreate  PreviewChangesInputStepsItemAction = "create"
+	PreviewChangesInputStepsItemActionUpdate  PreviewChangesInputStepsItemAction = "update"
+	PreviewChangesInputStepsItemActionDelete  PreviewChangesInputStepsItemAction = "delete"
+	PreviewChangesInputStepsItemActionRestore PreviewChangesInputStepsItemAction = "restore"
+)
+
 // PreviewChangesOutput is the output of preview_changes.
-type PreviewChangesOutput struct {
+type PreviewChangesOutput = struct {
 	// The first few changes.
 	Changes []PreviewChangesOutputChangesItem `json:"changes"`
-	Counts  ApplyChangesOutputCounts          `json:"counts"`
+	Counts  PreviewChangesOutputCounts        `json:"counts"`
 	Digest  string                            `json:"digest"`
 	// How many changes are not shown.
 	Omitted int64  `json:"omitted"`
@@ -567,13 +683,33 @@ type PreviewChangesOutput struct {
 }
 
 // PreviewChangesOutputChangesItem is the type of an item of PreviewChangesOutput.Changes.
-type PreviewChangesOutputChangesItem struct {
-	Action   ApplyChangesInputStepsItemAction `json:"action"`
-	ID       string                           `json:"id"`
-	After    typed.Object                     `json:"after,omitzero"`
-	Before   typed.Object                     `json:"before,omitzero"`
-	Itemtype *string                          `json:"itemtype,omitzero"`
-	Label    *string                          `json:"label,omitzero"`
+type PreviewChangesOutputChangesItem = struct {
+	Action   PreviewChangesOutputChangesItemAction `json:"action"`
+	ID       string                                `json:"id"`
+	After    typed.Object                          `json:"after,omitzero"`
+	Before   typed.Object                          `json:"before,omitzero"`
+	Itemtype *string                               `json:"itemtype,omitzero"`
+	Label    *string                               `json:"label,omitzero"`
+}
+
+// PreviewChangesOutputChangesItemAction is the type of PreviewChangesOutputChangesItem.Action.
+type PreviewChangesOutputChangesItemAction = stringEnum5a16457bec91
+
+// The values of PreviewChangesOutputChangesItemAction.
+const (
+	PreviewChangesOutputChangesItemActionCreate  PreviewChangesOutputChangesItemAction = "create"
+	PreviewChangesOutputChangesItemActionUpdate  PreviewChangesOutputChangesItemAction = "update"
+	PreviewChangesOutputChangesItemActionDelete  PreviewChangesOutputChangesItemAction = "delete"
+	PreviewChangesOutputChangesItemActionRestore PreviewChangesOutputChangesItemAction = "restore"
+)
+
+// PreviewChangesOutputCounts is the type of PreviewChangesOutput.Counts.
+type PreviewChangesOutputCounts = struct {
+	Create    int64 `json:"create"`
+	Delete    int64 `json:"delete"`
+	Restore   int64 `json:"restore"`
+	Unchanged int64 `json:"unchanged"`
+	Update    int64 `json:"update"`
 }
 
 // Product is a record of the itemtype product.
@@ -599,7 +735,7 @@ type Product struct {
 }
 
 // RestoreRecordInput is the input of restore_record.
-type RestoreRecordInput struct {
+type RestoreRecordInput = struct {
 	// The record's _id.
 	ID string `json:"id"`
 	// The _rev that the delete returned.
@@ -608,12 +744,20 @@ type RestoreRecordInput struct {
 	Itemtype *string `json:"itemtype,omitzero"`
 }
 
+// RestoreRecordOutput is the output of restore_record.
+type RestoreRecordOutput = struct {
+	Deleted  bool   `json:"_deleted"`
+	ID       string `json:"_id"`
+	Itemtype string `json:"itemtype"`
+	Rev      string `json:"_rev"`
+}
+
 // TextCondition follows contracts/defs/TextCondition.json.
 type TextCondition struct {
 	typed.Union
 }
 
-// TextConditionFromString returns the TextCondition that holds v.
+// TextConditionFromString returns the TextCondition that holds v. AsString gives it back.
 func TextConditionFromString(v string) TextCondition {
 	return TextCondition{typed.From(v)}
 }
@@ -623,7 +767,8 @@ func (u TextCondition) AsString() (string, bool) {
 	return typed.As[string](u.Union)
 }
 
-// TextConditionFromTextOperators returns the TextCondition that holds v.
+// TextConditionFromTextOperators returns the TextCondition that holds v. AsTextOperators gives
+// it back.
 func TextConditionFromTextOperators(v TextOperators) TextCondition {
 	return TextCondition{typed.From(v)}
 }
@@ -649,7 +794,7 @@ type TextOperators struct {
 }
 
 // UpdateCustomerInput is the input of update_customer.
-type UpdateCustomerInput struct {
+type UpdateCustomerInput = struct {
 	// The _rev that you last read.
 	ExpectedRevision string `json:"expected_revision"`
 	// The record's _id.
@@ -663,17 +808,25 @@ type UpdateCustomerInput struct {
 // UpdateCustomerInputSet is the type of UpdateCustomerInput.Set.
 //
 // Fields to change; no others can be set. Objects merge; lists are replaced.
-type UpdateCustomerInputSet struct {
+type UpdateCustomerInputSet = struct {
 	// Where orders go.
-	Address *CustomerAddress `json:"address,omitzero"`
+	Address *UpdateCustomerInputSetAddress `json:"address,omitzero"`
 	// Where receipts go.
 	Email *string `json:"email,omitzero"`
 	// The full name.
 	Name *string `json:"name,omitzero"`
 }
 
+// UpdateCustomerInputSetAddress is the type of UpdateCustomerInputSet.Address.
+//
+// Where orders go.
+type UpdateCustomerInputSetAddress = struct {
+	City   *string `json:"city,omitzero"`
+	Street *string `json:"street,omitzero"`
+}
+
 // UpdateCustomerInputUnsetItem is the type of an item of UpdateCustomerInput.Unset.
-type UpdateCustomerInputUnsetItem string
+type UpdateCustomerInputUnsetItem = stringEnum45329fc1ce6e
 
 // The values of UpdateCustomerInputUnsetItem.
 const (
@@ -684,7 +837,7 @@ const (
 )
 
 // UpdateOrderInput is the input of update_order.
-type UpdateOrderInput struct {
+type UpdateOrderInput = struct {
 	// The _rev that you last read.
 	ExpectedRevision string `json:"expected_revision"`
 	// The record's _id.
@@ -702,33 +855,60 @@ type UpdateOrderInput struct {
 // UpdateOrderInputAdd is the type of UpdateOrderInput.Add.
 //
 // Members to add to lists.
-type UpdateOrderInputAdd struct {
-	Lines []OrderLinesItem `json:"lines,omitzero"`
+type UpdateOrderInputAdd = struct {
+	Lines []UpdateOrderInputAddLinesItem `json:"lines,omitzero"`
+}
+
+// UpdateOrderInputAddLinesItem is the type of an item of UpdateOrderInputAdd.Lines.
+type UpdateOrderInputAddLinesItem = struct {
+	// A product's id.
+	Product  string `json:"product"`
+	Quantity int64  `json:"quantity"`
 }
 
 // UpdateOrderInputRemove is the type of UpdateOrderInput.Remove.
 //
 // Members to remove from lists, as they were read.
-type UpdateOrderInputRemove struct {
+type UpdateOrderInputRemove = struct {
 	Lines []json.RawMessage `json:"lines,omitzero"`
 }
 
 // UpdateOrderInputSet is the type of UpdateOrderInput.Set.
 //
 // Fields to change; no others can be set. Objects merge; lists are replaced.
-type UpdateOrderInputSet struct {
+type UpdateOrderInputSet = struct {
 	// The user who looks after the order.
 	Clerk *string `json:"clerk,omitzero"`
 	// A customer's id.
 	Customer *string `json:"customer,omitzero"`
 	// What was bought.
-	Lines []OrderLinesItem `json:"lines,omitzero"`
+	Lines []UpdateOrderInputSetLinesItem `json:"lines,omitzero"`
 	// Only fulfill_order sets shipped.
-	Status *OrderStatus `json:"status,omitzero"`
+	Status *UpdateOrderInputSetStatus `json:"status,omitzero"`
 }
 
+// UpdateOrderInputSetLinesItem is the type of an item of UpdateOrderInputSet.Lines.
+type UpdateOrderInputSetLinesItem = struct {
+	// A product's id.
+	Product  string `json:"product"`
+	Quantity int64  `json:"quantity"`
+}
+
+// UpdateOrderInputSetStatus is the type of UpdateOrderInputSet.Status.
+//
+// Only fulfill_order sets shipped.
+type UpdateOrderInputSetStatus = stringEnum5c597bb35934
+
+// The values of UpdateOrderInputSetStatus.
+const (
+	UpdateOrderInputSetStatusOpen      UpdateOrderInputSetStatus = "open"
+	UpdateOrderInputSetStatusPaid      UpdateOrderInputSetStatus = "paid"
+	UpdateOrderInputSetStatusShipped   UpdateOrderInputSetStatus = "shipped"
+	UpdateOrderInputSetStatusCancelled UpdateOrderInputSetStatus = "cancelled"
+)
+
 // UpdateOrderInputUnsetItem is the type of an item of UpdateOrderInput.Unset.
-type UpdateOrderInputUnsetItem string
+type UpdateOrderInputUnsetItem = stringEnum58f1341c374d
 
 // The values of UpdateOrderInputUnsetItem.
 const (
@@ -736,7 +916,7 @@ const (
 )
 
 // UpdateProductInput is the input of update_product.
-type UpdateProductInput struct {
+type UpdateProductInput = struct {
 	// The _rev that you last read.
 	ExpectedRevision string `json:"expected_revision"`
 	// The record's _id.
@@ -744,7 +924,7 @@ type UpdateProductInput struct {
 	// Members to add to lists.
 	Add *UpdateProductInputAdd `json:"add,omitzero"`
 	// Members to remove from lists, as they were read.
-	Remove *UpdateProductInputAdd `json:"remove,omitzero"`
+	Remove *UpdateProductInputRemove `json:"remove,omitzero"`
 	// Fields to change; no others can be set. Objects merge; lists are replaced.
 	Set *UpdateProductInputSet `json:"set,omitzero"`
 	// Fields to clear.
@@ -754,14 +934,21 @@ type UpdateProductInput struct {
 // UpdateProductInputAdd is the type of UpdateProductInput.Add.
 //
 // Members to add to lists.
-type UpdateProductInputAdd struct {
+type UpdateProductInputAdd = struct {
+	Tags []string `json:"tags,omitzero"`
+}
+
+// UpdateProductInputRemove is the type of UpdateProductInput.Remove.
+//
+// Members to remove from lists, as they were read.
+type UpdateProductInputRemove = struct {
 	Tags []string `json:"tags,omitzero"`
 }
 
 // UpdateProductInputSet is the type of UpdateProductInput.Set.
 //
 // Fields to change; no others can be set. Objects merge; lists are replaced.
-type UpdateProductInputSet struct {
+type UpdateProductInputSet = struct {
 	// What the shop pays for one.
 	Cost *int64 `json:"cost,omitzero"`
 	// As the catalogue shows it.
@@ -775,7 +962,7 @@ type UpdateProductInputSet struct {
 }
 
 // UpdateProductInputUnsetItem is the type of an item of UpdateProductInput.Unset.
-type UpdateProductInputUnsetItem string
+type UpdateProductInputUnsetItem = stringEnumae4b4cec710e
 
 // The values of UpdateProductInputUnsetItem.
 const (
