@@ -7,17 +7,23 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-// Files is the content of an output folder, by slashed path.
+// Files is the content of an output folder, by slashed path. Get it from [Render].
 type Files map[string][]byte
 
 func posIn(dir, name string) spec.Pos {
 	return spec.Pos{File: filepath.Join(dir, name), Line: 1, Col: 1}
 }
 
-const strayMessage = "joinery did not write this contract, but the server would embed it; remove it"
+const strayMessage = "joinery did not write this file, but the server would embed it; remove it"
 
-// Check reports each file in dir that Write would change.
+// Check adds an error to diags for each file in dir that [Files.Write] would
+// change, and for any other that the server would embed. It changes nothing.
 func (f Files) Check(dir string, diags *spec.Diagnostics) error {
+	unlock, err := lockOutput(dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	p, err := f.plan(dir)
 	if err != nil {
 		return report(err, diags)

@@ -13,9 +13,21 @@ import (
 )
 
 // Write makes dir hold the files, and returns how many it changed. It changes
-// only files that it wrote, and nothing at all after an error or a finding
-// that is one. The next Write mends an interrupted one.
+// only files that it wrote, and none at all after an error or a finding that is
+// one. The next Write mends an interrupted one. It waits for any other Write to
+// dir; to keep the newest sources the last written, hold [Lock] as well.
 func (f Files) Write(dir string, diags *spec.Diagnostics) (int, error) {
+	// What stands in the folder's place is for plan to report.
+	if _, err := os.Lstat(dir); err != nil {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return 0, err
+		}
+	}
+	unlock, err := lockOutput(dir)
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
 	p, err := f.plan(dir)
 	if err != nil {
 		return 0, report(err, diags)
@@ -30,9 +42,6 @@ func (f Files) Write(dir string, diags *spec.Diagnostics) (int, error) {
 	}
 	if len(p.changes) == 0 {
 		return 0, nil
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return 0, err
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {

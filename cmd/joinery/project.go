@@ -49,6 +49,11 @@ func (p *project) load() (*config.Config, *spec.Server, spec.Diagnostics, error)
 // output renders the project and, if nothing is wrong with it, hands the files
 // to use. It prints every finding.
 func (p *project) output(use func(files generator.Files, dir string, diags *spec.Diagnostics) error) error {
+	unlock, err := generator.Lock(p.file)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	cfg, server, diags, err := p.load()
 	if err != nil {
 		return err

@@ -154,6 +154,11 @@ func (s *session) generate() (*config.Config, *spec.Server, error) {
 
 func (s *session) write(diags *spec.Diagnostics) (*config.Config, *spec.Server, error) {
 	defer progress.Start(s.Log, "generating").Stop()
+	unlock, err := generator.Lock(s.Config)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer unlock()
 	cfg := config.Load(s.Config, diags)
 	if cfg == nil {
 		return nil, nil, errFindings

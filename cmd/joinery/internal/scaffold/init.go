@@ -48,6 +48,11 @@ type Source struct {
 // returns the files of the user's that it wrote. After a finding that is an
 // error it has written nothing.
 func Init(ctx context.Context, o Options, diags *spec.Diagnostics) ([]string, error) {
+	unlock, err := generator.Lock(filepath.Join(o.Dir, config.FileName))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	files := map[string][]byte{}
 	cfg, server, err := o.configure(files, diags)
 	if err != nil || failed(diags) {
