@@ -138,7 +138,8 @@ func (l *loader) openObjects(entries map[*spec.Tool]*config.Tool) {
 		var known []string
 		for _, key := range jsonvalue.Keys(defs) {
 			name := defName(jsonschema.Name(key))
-			if known = append(known, name); name == path[0] {
+			known = append(known, name)
+			if name == path[0] {
 				defs[key] = open(defs[key], path, pos)
 			}
 		}

@@ -45,15 +45,20 @@ func defName(name string) string {
 
 // nameDefs gives the definitions their final names, and keeps one of those that
 // are equal. No name depends on the order of the sources.
-func nameDefs(server *spec.Server) {
+func nameDefs(server *spec.Server, diags *spec.Diagnostics) {
 	keys := reachedDefs(server)
 	classes := equalDefs(server, keys)
 	table := names.Table{Files: true}
 	table.Claim(errorDef)
 	named := map[int]string{}
 	claim := func(key, name string) {
-		if named[classes[key]] == "" {
-			named[classes[key]] = table.Claim(name)
+		if named[classes[key]] != "" {
+			return
+		}
+		given := table.Claim(name)
+		named[classes[key]] = given
+		if given != name && !strings.HasPrefix(key, closing.Unclosed) {
+			diags.Notef(spec.Pos{}, "GO_NAME_TAKEN", "a definition %s is called %s, since its name is taken; rename it, or a new tool may change its number", name, given)
 		}
 	}
 	for _, resource := range server.Resources {

@@ -76,7 +76,8 @@ func (l *loader) listingFor(tools []*spec.Tool) spec.Listing {
 	for _, tool := range tools {
 		listed, _ := advertise.Tool(tool, l.server.Defs.Get) // lint reports a tool that cannot be advertised
 		data, _ := jsonvalue.Encode(listed)
-		if size += len(data) + len(","); size > spec.MaxDirectBytes {
+		size += len(data) + len(",")
+		if size > spec.MaxDirectBytes {
 			return spec.ListSearch
 		}
 	}

@@ -55,7 +55,8 @@ func fuzzProject(f *testing.F, yaml string, seeds ...string) {
 	dir := f.TempDir()
 	file := filepath.Join(dir, config.FileName)
 	f.Fuzz(func(t *testing.T, input string, graft uint64) {
-		if input = grafted(input, graft); leavesFolder.MatchString(input) {
+		input = grafted(input, graft)
+		if leavesFolder.MatchString(input) {
 			t.Skip()
 		}
 		text := input

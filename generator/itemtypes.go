@@ -50,7 +50,7 @@ func (r *reading) declareResources() {
 func (r *reading) declareResource(name string, c *config.Resource, pos spec.Pos) *spec.Resource {
 	res := &spec.Resource{Name: name, Pos: pos, Defs: r.server.Defs.Get}
 	s := r.schema(c.Schema)
-	if budget := maxRecordPlaces; !unfolds(s, res.Defs, nil, &budget) {
+	if budget := maxRecordPlaces; !withinBounds(s, res.Defs, nil, &budget) {
 		r.diags.Errorf(c.Node.PosOf("schema"), "SCHEMA_TOO_COMPLEX", "with its references followed, a record of %q has more than %d parts or %d levels; "+
 			"move what it nests to itemtypes of their own", name, maxRecordPlaces, maxRecordDepth)
 		s = &schema.Schema{Type: schema.Object}
@@ -83,17 +83,18 @@ func (r *reading) declareResource(name string, c *config.Resource, pos spec.Pos)
 // Bounds on a record's schema, whose every path the typed tools spell out.
 const maxRecordPlaces, maxRecordDepth = 20_000, 50
 
-// unfolds reports whether s stays within those bounds.
-func unfolds(s *schema.Schema, defs schema.Lookup, open []string, budget *int) bool {
-	if *budget--; *budget < 0 || len(open) > maxRecordDepth {
+// withinBounds reports whether s stays within those bounds.
+func withinBounds(s *schema.Schema, defs schema.Lookup, open []string, budget *int) bool {
+	*budget--
+	if *budget < 0 || len(open) > maxRecordDepth {
 		return false
 	}
 	for _, child := range s.Children() {
-		if !unfolds(child, defs, open, budget) {
+		if !withinBounds(child, defs, open, budget) {
 			return false
 		}
 	}
-	return s.Ref == "" || slices.Contains(open, s.Ref) || unfolds(defs(s.Ref), defs, append(open, s.Ref), budget)
+	return s.Ref == "" || slices.Contains(open, s.Ref) || withinBounds(defs(s.Ref), defs, append(open, s.Ref), budget)
 }
 
 // adjustResource applies the config's settings, each checked against the schema.
@@ -142,7 +143,8 @@ func (r *reading) adjustResource(res *spec.Resource, c *config.Resource, known m
 // writes it, unless it looks like a misspelling.
 func (r *reading) setTenantField(res *spec.Resource, c *config.Resource, shape *resource.Shape, fields []string) {
 	path, pos := c.TenantField, c.Node.PosOf("tenantField")
-	if res.TenantField = path; path == "" {
+	res.TenantField = path
+	if path == "" {
 		return
 	}
 	switch field := cmp.Or(shape.Fields[path], shape.At(path)); {

@@ -1,6 +1,3 @@
-// Package generator turns a config into files, in memory: Load resolves the
-// sources into one model, Render turns that into Files, and Files.Write saves
-// them. It may import spec and its readers, and templates.
 package generator
 
 import (
@@ -14,8 +11,9 @@ import (
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
-// Load reads all that a config names, and reports every fault that it finds.
-// The server is fit for use only if none of them is an error.
+// Load reads all that a config from [config.Load] names, and adds every fault
+// that it finds to diags. The config must not be nil, and the server never is. If
+// no finding is an error, hand it to [Render], [Diff] or [Lint].
 func Load(cfg *config.Config, diags *spec.Diagnostics) *spec.Server {
 	l := &loader{reading: newReading(cfg, diags), toolsets: map[string][]*spec.Tool{}, sourceNames: map[*spec.Tool]string{}}
 	server := l.server
@@ -42,7 +40,7 @@ func Load(cfg *config.Config, diags *spec.Diagnostics) *spec.Server {
 	}
 	l.mendKeys()
 	l.checkPrompts()
-	nameDefs(server)
+	nameDefs(server, diags)
 	l.settleEndpoints()
 	for _, tool := range server.Tools {
 		if tool.Roles == nil {

@@ -27,6 +27,7 @@ type loaded struct {
 	*spec.Server
 	t     *testing.T
 	files generator.Files
+	diags spec.Diagnostics
 }
 
 // loadProject loads a config, which needs no version or name, with files beside it.
@@ -49,6 +50,7 @@ func loadProject(t *testing.T, yaml string, files map[string]string) loaded {
 	if err := diags.Err(); err != nil {
 		t.Fatal(err)
 	}
+	p.diags = diags
 	return p
 }
 
@@ -255,7 +257,8 @@ func shuffled(n *source.Node, r *rand.Rand) string {
 	}
 	parts := make([]string, len(n.Children))
 	for i, child := range n.Children {
-		if parts[i] = shuffled(child, r); n.Kind == source.Object {
+		parts[i] = shuffled(child, r)
+		if n.Kind == source.Object {
 			key, _ := jsonvalue.Encode(child.Key)
 			parts[i] = string(key) + ":" + parts[i]
 		}

@@ -26,7 +26,8 @@ func (l *loader) mendNames() {
 			l.diags.Errorf(tool.Pos, "TOOL_DUPLICATE", "the tool %q is also declared at %s; exclude one, or give its source a prefix", tool.Name, tools[last].Pos)
 			continue
 		}
-		if tools = append(tools, tool); names.Tool(tool.Name, limit) != tool.Name || table.Taken(tool.Name) {
+		tools = append(tools, tool)
+		if names.Tool(tool.Name, limit) != tool.Name || table.Taken(tool.Name) {
 			unfit = append(unfit, tool)
 		} else {
 			table.Claim(tool.Name)

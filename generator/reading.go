@@ -2,7 +2,6 @@ package generator
 
 import (
 	"cmp"
-	"reflect"
 	"regexp"
 
 	"github.com/joinery-mcp/joinery/internal/jsonschema"
@@ -68,22 +67,4 @@ func (r *reading) file(n *source.Node) *schema.Schema {
 	}
 	ref := &source.Node{Kind: source.String, Key: "$ref", Text: n.Text, Pos: n.Pos, KeyPos: n.Pos}
 	return r.schemas.Read(&source.Node{Kind: source.Object, Pos: n.Pos, Children: []*source.Node{ref}})
-}
-
-// A sourceKind is one key of the config's sources.
-type sourceKind struct {
-	options reflect.Type
-	read    func(*reading)
-}
-
-var sourceKinds = map[string]sourceKind{}
-
-// registerSource adds a kind of source, from the init function of its
-// source_<kind>.go. Options is decoded strictly, less include, exclude and prefix.
-func registerSource[Options any](kind string, read func(*reading, Options)) {
-	sourceKinds[kind] = sourceKind{reflect.TypeFor[Options](), func(r *reading) {
-		var options Options
-		source.Decode(r.node, &options, r.diags)
-		read(r, options)
-	}}
 }

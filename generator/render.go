@@ -15,8 +15,9 @@ import (
 	"github.com/joinery-mcp/joinery/spec/config"
 )
 
-// Render turns a server that loaded without errors into the files of its
-// output folder. They are fit for use only if it reports no error either.
+// Render turns a server that [Load] gave without errors into the files of its
+// output folder, and writes nothing. If it adds no error to diags either, call
+// [Files.Write] or [Files.Check].
 func Render(cfg *config.Config, server *spec.Server, diags *spec.Diagnostics) Files {
 	defer placeInConfig(diags, cfg)
 	var code, contracts map[string][]byte
@@ -38,7 +39,7 @@ func Render(cfg *config.Config, server *spec.Server, diags *spec.Diagnostics) Fi
 		diags.Errorf(spec.Pos{}, "RENDER_FAILED", "%v; this is a fault in Joinery, please report it", err)
 	}
 	for _, clash := range clashes {
-		diags.Notef(spec.Pos{}, "GO_NAME_TAKEN", "%s; if you use either, rename one, or move a nested shape under $defs", clash)
+		diags.Notef(spec.Pos{}, "GO_NAME_TAKEN", "%s; check that your code means the one that it names", clash)
 	}
 	maps.Copy(files, code)
 	for path, data := range contracts {

@@ -132,7 +132,8 @@ func (r *reading) addSharedTools(offered map[string]bool, every *config.Resource
 		{"get_history", resource.History, writes}, {"preview_changes", resource.Preview, writes},
 		{"apply_changes", resource.Apply, writes}, {"restore_record", resource.Restore, offered["delete"]},
 	} {
-		if all = append(all, shared.name); shared.wanted && (config.Selection{Exclude: every.Exclude}).Selects(shared.name) {
+		all = append(all, shared.name)
+		if shared.wanted && (config.Selection{Exclude: every.Exclude}).Selects(shared.name) {
 			tool := resource.Shared(shared.op, "id")
 			tool.Name, tool.Pos = every.Prefix+shared.name, r.config.Node.PosOf("resources")
 			tool.Binding = spec.Binding{Kind: spec.BindResource, Operation: string(shared.op)}

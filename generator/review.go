@@ -1,8 +1,14 @@
 package generator
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/joinery-mcp/joinery/generator/internal/diff"
+	"github.com/joinery-mcp/joinery/generator/internal/gocode"
 	"github.com/joinery-mcp/joinery/generator/internal/lint"
+	"github.com/joinery-mcp/joinery/internal/closing"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 	"github.com/joinery-mcp/joinery/spec/policy"
@@ -10,7 +16,7 @@ import (
 
 type (
 	// A Report is what [Diff] found: its Changes, gravest first, and Diagnostics
-	// about the settings. Blocks says whether a merge must stop; Lines and Markdown
+	// about the settings and the Go names. Blocks says whether a merge must stop; Lines and Markdown
 	// word it for people, and its JSON is that of "joinery diff --format json".
 	Report = diff.Report
 	// An EndpointSize is the cost of one endpoint's tools/list, for a caller who
@@ -20,9 +26,34 @@ type (
 
 // Diff reports what changed between two versions of a server, and whether that
 // breaks a caller. Get each version from [Load], or from [spec.Contracts.All]. With
-// a policy, which may be nil, it also reports what each role gains.
+// a policy, which may be nil, it also reports what each role gains. Where no caller
+// breaks but code on the generated package may, a warning names the identifiers.
 func Diff(before, after *spec.Server, review config.Review, p *policy.Policy) (*Report, error) {
-	return diff.Compare(before, after, diff.Options{Review: review, Policy: p})
+	report, err := diff.Compare(before, after, diff.Options{Review: review, Policy: p})
+	if err != nil {
+		return nil, err
+	}
+	breaks := func(c diff.Change) bool { return c.Class == diff.Breaking }
+	// Contracts that were edited by hand may have no Go package at all.
+	whole := func(s *spec.Server) bool {
+		return closing.Check(s, new(spec.Diagnostics)) && !slices.ContainsFunc(s.Tools, func(t *spec.Tool) bool { return t.Input == nil || t.Output == nil })
+	}
+	if !slices.ContainsFunc(report.Changes, breaks) && whole(before) && whole(after) {
+		gone, changed := gocode.Renames(before, after)
+		warnOfNames(&report.Diagnostics, "are gone", gone)
+		warnOfNames(&report.Diagnostics, "have another meaning or type", changed)
+	}
+	return report, nil
+}
+
+func warnOfNames(diags *spec.Diagnostics, what string, ids []string) {
+	const shown = 10
+	if len(ids) > shown {
+		ids = append(ids[:shown], fmt.Sprintf("and %d more", len(ids)-shown))
+	}
+	if len(ids) > 0 {
+		diags.Warnf(spec.Pos{File: config.FileName}, "GO_NAME_CHANGED", "these generated Go names %s: %s; check the code that uses them", what, strings.Join(ids, ", "))
+	}
 }
 
 // Lint holds a server from [Load] against the limits of MCP hosts. It adds its

@@ -2,8 +2,6 @@ package generator
 
 import "github.com/joinery-mcp/joinery/generator/internal/contracts"
 
-func init() { registerSource("contracts", readContracts) }
-
 type contractsOptions struct {
 	Dir string `json:"dir" doc:"A folder of <tool>.input.schema.json and <tool>.output.schema.json files."`
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-func init() { registerSource("joe", readJOE) }
-
 type joeOptions struct {
 	Manifest string   `json:"manifest" doc:"The instance's manifest, or a tools/list result from it."`
 	Schemas  []string `json:"schemas" doc:"A JSON export of the schemas, or a _schemas folder. In a list of them, a later itemtype overrides an earlier one."`

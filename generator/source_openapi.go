@@ -7,8 +7,6 @@ import (
 	"github.com/joinery-mcp/joinery/internal/source"
 )
 
-func init() { registerSource("openapi", readOpenAPI) }
-
 type openAPIOptions struct {
 	File     string `json:"file" doc:"A Swagger 2.0 or OpenAPI 3 description, in JSON or YAML."`
 	Upstream string `json:"upstream" doc:"Names the API, for a server that calls several: --upstream NAME=URL."`

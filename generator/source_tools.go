@@ -5,8 +5,6 @@ import (
 	"github.com/joinery-mcp/joinery/internal/source"
 )
 
-func init() { registerSource("tools", readToolsList) }
-
 type toolsOptions struct {
 	File string `json:"file" doc:"A saved tools/list result."`
 }

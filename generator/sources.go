@@ -2,6 +2,7 @@ package generator
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -12,6 +13,28 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
+
+// sourceKinds holds the keys that an entry of the config's sources may have.
+var sourceKinds = map[string]sourceKind{
+	"contracts": kindOf(readContracts),
+	"joe":       kindOf(readJOE),
+	"openapi":   kindOf(readOpenAPI),
+	"tools":     kindOf(readToolsList),
+}
+
+type sourceKind struct {
+	options reflect.Type
+	read    func(*reading)
+}
+
+// kindOf decodes Options strictly, less include, exclude and prefix, and then calls read.
+func kindOf[Options any](read func(*reading, Options)) sourceKind {
+	return sourceKind{reflect.TypeFor[Options](), func(r *reading) {
+		var options Options
+		source.Decode(r.node, &options, r.diags)
+		read(r, options)
+	}}
+}
 
 var selectionKeys = []string{"exclude", "include", "prefix"}
 

@@ -37,7 +37,8 @@ func (s *server) rootFlag(app *cli.App) {
 		if len(*dirs) == 0 {
 			return errors.New("no folder is served; add --root DIR")
 		}
-		if s.roots, err = folder.Open(*dirs...); err == nil {
+		s.roots, err = folder.Open(*dirs...)
+		if err == nil {
 			app.OnClose(s.roots.Close)
 		}
 		return err

@@ -9,11 +9,6 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/records"
 )
 
-var (
-	orders   = records.Table[shop.Order]{Itemtype: "order"}
-	products = records.Table[shop.Product]{Itemtype: "product"}
-)
-
 // The codes of fulfill_order's own refusals.
 const (
 	notPaid    runtime.Code = "not_paid"
@@ -27,7 +22,7 @@ type handlers struct{}
 func (handlers) FulfillOrder(ctx context.Context, in shop.FulfillOrderInput) (shop.Order, error) {
 	var shipped records.TxTable[shop.Order]
 	err := records.Transact(ctx, func(tx *records.Tx) error {
-		shipped = orders.In(tx)
+		shipped = shop.OrderTable().In(tx)
 		return shipped.Update(in.ID, func(order *shop.Order) error {
 			if order.Status == nil || *order.Status != shop.OrderStatusPaid {
 				return runtime.Errorf(notPaid, "only a paid order can be shipped")
@@ -45,7 +40,7 @@ func (handlers) FulfillOrder(ctx context.Context, in shop.FulfillOrderInput) (sh
 
 func takeFromStock(tx *records.Tx, lines []shop.OrderLinesItem) error {
 	for _, line := range lines {
-		err := products.In(tx).Update(line.Product, func(product *shop.Product) error {
+		err := shop.ProductTable().In(tx).Update(line.Product, func(product *shop.Product) error {
 			if product.Stock == nil || *product.Stock < line.Quantity {
 				return runtime.Errorf(outOfStock, "there is not enough of product %q in stock", line.Product)
 			}

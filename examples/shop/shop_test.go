@@ -53,7 +53,8 @@ func start(t *testing.T) fixture {
 	}
 	t.Cleanup(func() { db.Close() })
 	cfg := config()
-	if cfg.Policy, err = policy.Load("policy.yaml"); err != nil {
+	cfg.Policy, err = policy.Load("policy.yaml")
+	if err != nil {
 		t.Fatal(err)
 	}
 	if err := records.Install(cfg, db.Records(), db.State(), nil); err != nil {

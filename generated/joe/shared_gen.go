@@ -5,22 +5,22 @@ package joe
 // Equal enums and equal unions are aliases of one of these types, so that a value passes from
 // one to the other. The names follow the content and change with it: use the aliases.
 
-type int64Enum4a6ba7334d8f int64
+type int64Enum_4a6ba7334d8f int64
 
-type stringEnum0e609f581119 string
+type stringEnum_0e609f581119 string
 
-type stringEnum11b48fff6633 string
+type stringEnum_11b48fff6633 string
 
-type stringEnum56f44eb89c11 string
+type stringEnum_56f44eb89c11 string
 
-type stringEnum5a16457bec91 string
+type stringEnum_5a16457bec91 string
 
-type stringEnum95dbc9c845a4 string
+type stringEnum_95dbc9c845a4 string
 
-type stringEnum9f98f8c04ebe string
+type stringEnum_9f98f8c04ebe string
 
-type stringEnumd0a04be623d9 string
+type stringEnum_d0a04be623d9 string
 
-type stringEnumd8af77a9db75 string
+type stringEnum_d8af77a9db75 string
 
-type stringEnume14362ea1530 string
+type stringEnum_e14362ea1530 string

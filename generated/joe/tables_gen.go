@@ -4,38 +4,74 @@ package joe
 
 import "github.com/joinery-mcp/joinery/runtime/records"
 
-// ClientTable reads and writes the records of the itemtype client, as the caller.
-var ClientTable = records.Table[Client]{Itemtype: "client"}
+// ClientTable returns the table of the itemtype client. Call it as ClientTable(): it is generic
+// only so that Go compiles no table that is not used.
+func ClientTable[record Client]() records.Table[record] {
+	return records.Table[record]{Itemtype: "client"}
+}
 
-// GroupTable reads and writes the records of the itemtype group, as the caller.
-var GroupTable = records.Table[Group]{Itemtype: "group"}
+// GroupTable returns the table of the itemtype group. Call it as GroupTable(): it is generic
+// only so that Go compiles no table that is not used.
+func GroupTable[record Group]() records.Table[record] {
+	return records.Table[record]{Itemtype: "group"}
+}
 
-// InvoiceTable reads and writes the records of the itemtype invoice, as the caller.
-var InvoiceTable = records.Table[Invoice]{Itemtype: "invoice"}
+// InvoiceTable returns the table of the itemtype invoice. Call it as InvoiceTable(): it is
+// generic only so that Go compiles no table that is not used.
+func InvoiceTable[record Invoice]() records.Table[record] {
+	return records.Table[record]{Itemtype: "invoice"}
+}
 
-// NoteTable reads and writes the records of the itemtype note, as the caller.
-var NoteTable = records.Table[Note]{Itemtype: "note"}
+// NoteTable returns the table of the itemtype note. Call it as NoteTable(): it is generic only
+// so that Go compiles no table that is not used.
+func NoteTable[record Note]() records.Table[record] {
+	return records.Table[record]{Itemtype: "note"}
+}
 
-// ProjectTable reads and writes the records of the itemtype project, as the caller.
-var ProjectTable = records.Table[Project]{Itemtype: "project"}
+// ProjectTable returns the table of the itemtype project. Call it as ProjectTable(): it is
+// generic only so that Go compiles no table that is not used.
+func ProjectTable[record Project]() records.Table[record] {
+	return records.Table[record]{Itemtype: "project"}
+}
 
-// ReportTable reads and writes the records of the itemtype report, as the caller.
-var ReportTable = records.Table[Report]{Itemtype: "report"}
+// ReportTable returns the table of the itemtype report. Call it as ReportTable(): it is generic
+// only so that Go compiles no table that is not used.
+func ReportTable[record Report]() records.Table[record] {
+	return records.Table[record]{Itemtype: "report"}
+}
 
-// SettingTable reads and writes the records of the itemtype setting, as the caller.
-var SettingTable = records.Table[Setting]{Itemtype: "setting"}
+// SettingTable returns the table of the itemtype setting. Call it as SettingTable(): it is
+// generic only so that Go compiles no table that is not used.
+func SettingTable[record Setting]() records.Table[record] {
+	return records.Table[record]{Itemtype: "setting"}
+}
 
-// StatusTable reads and writes the records of the itemtype status, as the caller.
-var StatusTable = records.Table[Status]{Itemtype: "status"}
+// StatusTable returns the table of the itemtype status. Call it as StatusTable(): it is generic
+// only so that Go compiles no table that is not used.
+func StatusTable[record Status]() records.Table[record] {
+	return records.Table[record]{Itemtype: "status"}
+}
 
-// TagTable reads and writes the records of the itemtype tag, as the caller.
-var TagTable = records.Table[Tag]{Itemtype: "tag"}
+// TagTable returns the table of the itemtype tag. Call it as TagTable(): it is generic only so
+// that Go compiles no table that is not used.
+func TagTable[record Tag]() records.Table[record] {
+	return records.Table[record]{Itemtype: "tag"}
+}
 
-// TaskTable reads and writes the records of the itemtype task, as the caller.
-var TaskTable = records.Table[Task]{Itemtype: "task"}
+// TaskTable returns the table of the itemtype task. Call it as TaskTable(): it is generic only
+// so that Go compiles no table that is not used.
+func TaskTable[record Task]() records.Table[record] {
+	return records.Table[record]{Itemtype: "task"}
+}
 
-// UserTable reads and writes the records of the itemtype user, as the caller.
-var UserTable = records.Table[User]{Itemtype: "user"}
+// UserTable returns the table of the itemtype user. Call it as UserTable(): it is generic only
+// so that Go compiles no table that is not used.
+func UserTable[record User]() records.Table[record] {
+	return records.Table[record]{Itemtype: "user"}
+}
 
-// WorkflowTable reads and writes the records of the itemtype workflow, as the caller.
-var WorkflowTable = records.Table[Workflow]{Itemtype: "workflow"}
+// WorkflowTable returns the table of the itemtype workflow. Call it as WorkflowTable(): it is
+// generic only so that Go compiles no table that is not used.
+func WorkflowTable[record Workflow]() records.Table[record] {
+	return records.Table[record]{Itemtype: "workflow"}
+}

@@ -38,7 +38,7 @@ type ApplyChangesInputStepsItem = struct {
 }
 
 // ApplyChangesInputStepsItemAction is the type of ApplyChangesInputStepsItem.Action.
-type ApplyChangesInputStepsItemAction = stringEnum5a16457bec91
+type ApplyChangesInputStepsItemAction = stringEnum_5a16457bec91
 
 // The values of ApplyChangesInputStepsItemAction.
 const (
@@ -101,7 +101,7 @@ type Client struct {
 }
 
 // ClientRegionsItem is the type of an item of Client.Regions.
-type ClientRegionsItem = stringEnumd0a04be623d9
+type ClientRegionsItem = stringEnum_d0a04be623d9
 
 // The values of ClientRegionsItem.
 const (
@@ -112,7 +112,7 @@ const (
 )
 
 // ClientTier is the type of Client.Tier.
-type ClientTier = stringEnumd8af77a9db75
+type ClientTier = stringEnum_d8af77a9db75
 
 // The values of ClientTier.
 const (
@@ -181,7 +181,7 @@ type FindObjectsByStatusInput = struct {
 // FindObjectsByStatusInputSortDir is the type of FindObjectsByStatusInput.SortDir.
 //
 // The direction of the sort.
-type FindObjectsByStatusInputSortDir = stringEnum9f98f8c04ebe
+type FindObjectsByStatusInputSortDir = stringEnum_9f98f8c04ebe
 
 // The values of FindObjectsByStatusInputSortDir.
 const (
@@ -192,7 +192,7 @@ const (
 // FindObjectsByStatusInputSource is the type of FindObjectsByStatusInput.Source.
 //
 // The cache, which is the default, may lag behind a write.
-type FindObjectsByStatusInputSource = stringEnume14362ea1530
+type FindObjectsByStatusInputSource = stringEnum_e14362ea1530
 
 // The values of FindObjectsByStatusInputSource.
 const (
@@ -241,7 +241,7 @@ type FindObjectsByTagInput = struct {
 // FindObjectsByTagInputSortDir is the type of FindObjectsByTagInput.SortDir.
 //
 // The direction of the sort.
-type FindObjectsByTagInputSortDir = stringEnum9f98f8c04ebe
+type FindObjectsByTagInputSortDir = stringEnum_9f98f8c04ebe
 
 // The values of FindObjectsByTagInputSortDir.
 const (
@@ -252,7 +252,7 @@ const (
 // FindObjectsByTagInputSource is the type of FindObjectsByTagInput.Source.
 //
 // The cache, which is the default, may lag behind a write.
-type FindObjectsByTagInputSource = stringEnume14362ea1530
+type FindObjectsByTagInputSource = stringEnum_e14362ea1530
 
 // The values of FindObjectsByTagInputSource.
 const (
@@ -318,7 +318,7 @@ type GetHistoryOutputItemsItem = struct {
 }
 
 // GetHistoryOutputItemsItemAction is the type of GetHistoryOutputItemsItem.Action.
-type GetHistoryOutputItemsItemAction = stringEnum5a16457bec91
+type GetHistoryOutputItemsItemAction = stringEnum_5a16457bec91
 
 // The values of GetHistoryOutputItemsItemAction.
 const (
@@ -422,7 +422,7 @@ type Invoice struct {
 }
 
 // InvoiceCurrency is the type of Invoice.Currency.
-type InvoiceCurrency = stringEnum11b48fff6633
+type InvoiceCurrency = stringEnum_11b48fff6633
 
 // The values of InvoiceCurrency.
 const (
@@ -578,7 +578,7 @@ type PreviewChangesInputStepsItem = struct {
 }
 
 // PreviewChangesInputStepsItemAction is the type of PreviewChangesInputStepsItem.Action.
-type PreviewChangesInputStepsItemAction = stringEnum5a16457bec91
+type PreviewChangesInputStepsItemAction = stringEnum_5a16457bec91
 
 // The values of PreviewChangesInputStepsItemAction.
 const (
@@ -610,7 +610,7 @@ type PreviewChangesOutputChangesItem = struct {
 }
 
 // PreviewChangesOutputChangesItemAction is the type of PreviewChangesOutputChangesItem.Action.
-type PreviewChangesOutputChangesItemAction = stringEnum5a16457bec91
+type PreviewChangesOutputChangesItemAction = stringEnum_5a16457bec91
 
 // The values of PreviewChangesOutputChangesItemAction.
 const (
@@ -826,7 +826,7 @@ type SearchInput = struct {
 // SearchInputSortDir is the type of SearchInput.SortDir.
 //
 // The direction of the sort.
-type SearchInputSortDir = stringEnum9f98f8c04ebe
+type SearchInputSortDir = stringEnum_9f98f8c04ebe
 
 // The values of SearchInputSortDir.
 const (
@@ -837,7 +837,7 @@ const (
 // SearchInputSource is the type of SearchInput.Source.
 //
 // The cache, which is the default, may lag behind a write.
-type SearchInputSource = stringEnume14362ea1530
+type SearchInputSource = stringEnum_e14362ea1530
 
 // The values of SearchInputSource.
 const (
@@ -870,7 +870,7 @@ type Setting struct {
 }
 
 // SettingSettingType is the type of Setting.SettingType.
-type SettingSettingType = stringEnum56f44eb89c11
+type SettingSettingType = stringEnum_56f44eb89c11
 
 // The values of SettingSettingType.
 const (
@@ -949,7 +949,7 @@ type Task struct {
 // TaskPriority is the type of Task.Priority.
 //
 // 1 is the highest.
-type TaskPriority = int64Enum4a6ba7334d8f
+type TaskPriority = int64Enum_4a6ba7334d8f
 
 // The values of TaskPriority.
 const (
@@ -976,7 +976,7 @@ func (v *TaskSubtasksItem) UnmarshalJSON(data []byte) error {
 }
 
 // TaskType is the type of Task.Type.
-type TaskType = stringEnum0e609f581119
+type TaskType = stringEnum_0e609f581119
 
 // The values of TaskType.
 const (
@@ -1031,7 +1031,7 @@ type User struct {
 }
 
 // UserRole is the type of User.Role.
-type UserRole = stringEnum95dbc9c845a4
+type UserRole = stringEnum_95dbc9c845a4
 
 // The values of UserRole.
 const (

@@ -33,7 +33,7 @@ func ExamplePart() {
 }
 
 func ExampleTable() {
-	orders := records.Table[shop.Order]{Itemtype: "order"}
+	orders := shop.OrderTable()
 	takeOver := func(ctx context.Context, id string) (shop.Order, error) {
 		return orders.Update(ctx, id, func(order *shop.Order) error {
 			order.Clerk = &runtime.CallerFrom(ctx).User

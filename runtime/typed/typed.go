@@ -1,6 +1,10 @@
 // Package typed holds the types that generated structs are made of. With them a
-// valid instance goes through encoding/json and back without loss. It may
-// import the light parts of spec.
+// valid instance goes through encoding/json and back without loss.
+//
+// A handler meets [Nullable], for a member that may be absent or null, [Object],
+// for open JSON, and the methods of [Union]. The rest is for generated code.
+//
+// The package may import spec and the module's internal packages.
 package typed
 
 import (
@@ -20,7 +24,8 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 	return d.Decode((*map[string]any)(o))
 }
 
-// A Nullable is absent, null or a value. The zero Nullable is absent.
+// A Nullable is absent, null or a value. The zero Nullable is absent; make the
+// others with [Null] and [Value], and read one with [Nullable.Get].
 type Nullable[T any] struct {
 	// value is a pointer so that a type can hold a Nullable of itself.
 	value   *T

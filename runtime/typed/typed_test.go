@@ -79,3 +79,15 @@ func TestAs(t *testing.T) {
 		t.Error(isA, isB, asB, isNumber, isText, nullIsText, made)
 	}
 }
+
+func TestMatchValidatesAValueOfTheRightGoType(t *testing.T) {
+	contracts := spec.OpenContracts(fstest.MapFS{"defs/U.json": {Data: []byte(`{"oneOf": [{"required": ["a"]}, {"required": ["b"]}]}`)}})
+	u := typed.From(typed.Object{"b": true})
+
+	_, isA := typed.Match[typed.Object](u, typed.InDef(contracts, "U", "/oneOf/0"))
+	_, isB := typed.Match[typed.Object](u, typed.InDef(contracts, "U", "/oneOf/1"))
+
+	if isA || !isB {
+		t.Error(isA, isB)
+	}
+}

@@ -19,7 +19,7 @@ type Union struct {
 	value any
 }
 
-// From returns a Union that holds v.
+// From is for generated constructors. It returns a Union that holds v.
 func From(v any) Union { return Union{v} }
 
 // IsZero reports whether u is absent.
@@ -129,7 +129,8 @@ func (b Branch) schema() *schema.Schema {
 	if b.root == inDef {
 		s = b.contracts.Def(b.name)
 	} else if tool, err := b.contracts.Tool(b.name); err == nil {
-		if s = tool.Input; b.root == inOutput {
+		s = tool.Input
+		if b.root == inOutput {
 			s = tool.Output
 		}
 	}

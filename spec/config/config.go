@@ -1,5 +1,7 @@
-// Package config reads joinery.yaml. It may import spec, source, names and
-// suggest. A field's doc tag describes its key to editors.
+// Package config reads joinery.yaml. Call [Load], and hand the [Config] to the
+// generator's Load. A field's doc tag describes its key, to editors too.
+//
+// The package may import spec and the module's internal packages.
 package config
 
 import (
@@ -120,19 +122,21 @@ type Skill struct {
 	Node *source.Node `json:"-" source:"node"`
 }
 
-// Load reads a config. It returns nil when the file cannot be parsed, and
-// otherwise as much as it understood, so that one run reports every fault.
+// Load reads a config, and adds what is wrong with it to diags. It returns nil
+// when the file cannot be parsed, and otherwise as much as it understood, so that
+// one run reports every fault.
 func Load(file string, diags *spec.Diagnostics) *Config {
 	return Decode(file, source.ReadFile(file, spec.Pos{File: file}, diags), diags)
 }
 
-// Decode is Load for a file that is already parsed.
+// Decode is [Load] for a file that is already parsed.
 func Decode(file string, root *source.Node, diags *spec.Diagnostics) *Config {
 	if root == nil {
 		return nil
 	}
 	c := &Config{File: file, Listing: spec.ListAuto, MaxToolName: names.MaxTool}
-	if source.Decode(root, c, diags); c.Node == nil {
+	source.Decode(root, c, diags)
+	if c.Node == nil {
 		return nil
 	}
 	c.dropUnreadable()
@@ -147,9 +151,10 @@ func Decode(file string, root *source.Node, diags *spec.Diagnostics) *Config {
 	return c
 }
 
-// Path resolves a path that the config holds.
+// Path resolves a path that the config holds, such as its Output, against its folder.
 func (c *Config) Path(path string) string {
-	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(filepath.Dir(c.File), path)

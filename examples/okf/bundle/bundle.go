@@ -132,8 +132,8 @@ func instant(text string) (time.Time, bool) {
 	return t, err == nil
 }
 
-// moment also reads a date, as its start in UTC. The texts of 0.2 have had both forms.
-func moment(text string) (time.Time, bool) {
+// parseTimeOrDate also reads a date, as its start in UTC. The texts of 0.2 have had both forms.
+func parseTimeOrDate(text string) (time.Time, bool) {
 	if t, err := time.Parse(time.DateOnly, text); err == nil {
 		return t, true
 	}
@@ -141,8 +141,8 @@ func moment(text string) (time.Time, bool) {
 }
 
 func sameTime(a, b string) bool {
-	x, okX := moment(a)
-	y, okY := moment(b)
+	x, okX := parseTimeOrDate(a)
+	y, okY := parseTimeOrDate(b)
 	return a == b || okX && okY && x.Equal(y)
 }
 

@@ -95,11 +95,11 @@ func (c *Concept) Trust() string {
 
 // Stale reports whether the concept is stale at a time, or nil if that is unknown. It never reads the clock.
 func (c *Concept) Stale(asOf string) *bool {
-	now, known := moment(asOf)
+	now, known := parseTimeOrDate(asOf)
 	if !known || c.undated {
 		return nil
 	}
-	limit, limited := moment(c.StaleAfter)
+	limit, limited := parseTimeOrDate(c.StaleAfter)
 	return new(limited && !now.Before(limit))
 }
 

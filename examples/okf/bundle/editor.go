@@ -126,7 +126,8 @@ func (e Editor) RemoveSource(selector Source) {
 func (e Editor) SetWindow(selector Source, w *Window) {
 	var path []string
 	if selector != (Source{}) {
-		if path = e.source(selector.selects); path == nil {
+		path = e.source(selector.selects)
+		if path == nil {
 			selector.Window = w // as the source is once this edit has been made
 			path = e.source(selector.selects)
 		}
@@ -196,7 +197,8 @@ func (e Editor) putCode(code, language string) {
 	default:
 		body = e.endBlock(body) + "# " + computationTitle + newline + newline + fenced
 	}
-	if e.doc.Body = body; !done(computationCode(outline.Parse(body))) {
+	e.doc.Body = body
+	if !done(computationCode(outline.Parse(body))) {
 		e.doc.Refuse("the body cannot take the code; look for a code fence or HTML block that is not closed")
 	}
 }

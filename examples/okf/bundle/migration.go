@@ -187,7 +187,8 @@ func (o *Outcome) unsupported(why string) *Outcome {
 }
 
 func (m *Migration) needless(o *Outcome) *Outcome {
-	if o.Transition = "target-noop"; len(m.given) > 0 {
+	o.Transition = "target-noop"
+	if len(m.given) > 0 {
 		o.Diagnostics = Diagnostics{{Severity: Warn, Code: "migration_needless", Message: "the bundle is 0.2 already, so no mapping, time or computation is used"}}
 	}
 	return o
@@ -208,7 +209,8 @@ func (m *Migration) migrate(file string) *Outcome {
 	out := &Outcome{Writes: Bundle{}}
 	doc, err := parseConcept(m.bundle[file])
 	if err != nil {
-		if out.block("frontmatter_invalid", file, err.Error()); errors.Is(err, fm.ErrEncoding) {
+		out.block("frontmatter_invalid", file, err.Error())
+		if errors.Is(err, fm.ErrEncoding) {
 			out.Blockers[0].Code, out.Blockers[0].Action = "invalid_utf8", "repair_invalid_utf8"
 		}
 		return out
@@ -255,7 +257,8 @@ func (s *step) timestamp() {
 	case when == "":
 		s.ask("generated_at_missing", "provide_generated_at", at, "timestamp is not %s; give one in generated_at", aTime.name)
 	}
-	if by = cmp.Or(by, s.Author); by == "" {
+	by = cmp.Or(by, s.Author)
+	if by == "" {
 		s.ask("generated_by_missing", "provide_generated_by", at, "say who generated the concept, in generated_by")
 	}
 	if s.out.Blockers == nil {

@@ -30,7 +30,7 @@ var (
 	aText    = shape{"text", func(s string) bool { return strings.TrimSpace(s) != "" }}
 	anActor  = shape{"human:<id>, process:<id> or <tool>/<version>", regexp.MustCompile(`^(human:|process:|[^\s/:]+/)\S+$`).MatchString}
 	aTime    = shape{"a date and time with an offset", func(s string) bool { _, ok := instant(s); return ok }}
-	aMoment  = shape{"a date, or a date and time with an offset", func(s string) bool { _, ok := moment(s); return ok }}
+	aMoment  = shape{"a date, or a date and time with an offset", func(s string) bool { _, ok := parseTimeOrDate(s); return ok }}
 	aCount   = shape{"a whole number", regexp.MustCompile(`^[0-9]+$`).MatchString}
 	aBoolean = shape{"true or false", func(s string) bool { return strings.EqualFold(s, "true") || strings.EqualFold(s, "false") }}
 	aStatus  = shape{"draft, stable or deprecated", func(s string) bool { return slices.Contains([]string{"draft", "stable", "deprecated"}, s) }}
@@ -103,8 +103,8 @@ func (f field) window() *Window {
 		return nil
 	}
 	w := &Window{f.get("from").required(aMoment), f.get("to").required(aMoment)}
-	from, okFrom := moment(w.From)
-	to, okTo := moment(w.To)
+	from, okFrom := parseTimeOrDate(w.From)
+	to, okTo := parseTimeOrDate(w.To)
 	if !okFrom || !okTo {
 		return nil
 	}

@@ -29,7 +29,8 @@ func (c *checked) checkIndex(doc *frontmatter.Document, b Bundle) {
 			if !headed {
 				fail("index_entry_ungrouped", "entries come before the first heading")
 			}
-			if empty = nil; block.Unlinked > 0 {
+			empty = nil
+			if block.Unlinked > 0 {
 				fail("index_entry_unlinked", "%d of a list's entries have no link", block.Unlinked)
 			}
 		default:

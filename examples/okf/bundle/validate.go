@@ -101,7 +101,8 @@ func (b Bundle) check(file string) *checked {
 		c.unreadable(err)
 	case isConcept(file):
 		c.concept = project(file, doc)
-		if c.outline = c.concept.outline; c.concept.Type == "" {
+		c.outline = c.concept.outline
+		if c.concept.Type == "" {
 			c.add(Error, "type_missing", "type", "4.1", "type must be given once, as a string that is not empty")
 		}
 	case path.Base(file) == Index:
@@ -242,7 +243,8 @@ func (v *Validation) Orphans() {
 		case !seen && !v.bundle.has(index):
 			c.Diagnostics = append(c.Diagnostics, Diagnostic{Severity: Info, Code: "index_missing", File: index, Message: "the folder has concepts, and no index"})
 		}
-		if listings[index] = listed; listed != nil && !listed[c.file] {
+		listings[index] = listed
+		if listed != nil && !listed[c.file] {
 			c.add(Warn, "orphan", "", "", "%s does not list the concept", index)
 		}
 	}

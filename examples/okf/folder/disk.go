@@ -54,7 +54,8 @@ func (l locked) put(name string, data []byte, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(data); err == nil && mode != 0 {
+	_, err = file.Write(data)
+	if err == nil && mode != 0 {
 		err = file.Chmod(mode)
 	}
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {

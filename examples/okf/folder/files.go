@@ -104,7 +104,8 @@ func (l locked) load(ctx context.Context) (Files, error) {
 			}
 			names, size = append(names, name), size+info.Size()
 		}
-		if count++; count > maxFiles || size > maxBytes || strings.Count(name, "/") >= maxDepth {
+		count++
+		if count > maxFiles || size > maxBytes || strings.Count(name, "/") >= maxDepth {
 			return errBundleSize
 		}
 		return ctx.Err()

@@ -116,7 +116,8 @@ func (l locked) settle(j journal) (undone, err error) {
 		return nil, err
 	}
 	if done == nil {
-		if undone = l.forward(j); undone != nil {
+		undone = l.forward(j)
+		if undone != nil {
 			err = l.back(j)
 		} else {
 			err = l.writeRecord(receiptOf(j.Receipt.Digest), j.Receipt)

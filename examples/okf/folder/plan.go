@@ -84,7 +84,8 @@ func Apply[T any](ctx context.Context, r *Roots, dir string, request any, revisi
 			return l.replay(asked, revision, digest, &answer)
 		}
 		var plan *Plan
-		switch plan, answer, err = planner(files); {
+		plan, answer, err = planner(files)
+		switch {
 		case err != nil || plan.Refused:
 			return err
 		case plan.Digest != digest:

@@ -56,7 +56,8 @@ func Open(dirs ...string) (*Roots, error) {
 		}
 		added := &root{Root: opened, turns: turns}
 		r.roots = append(r.roots, added)
-		if added.given, err = filepath.Abs(dir); err == nil {
+		added.given, err = filepath.Abs(dir)
+		if err == nil {
 			added.real, err = filepath.EvalSymlinks(added.given)
 		}
 		if err != nil {
@@ -117,7 +118,8 @@ func inspect(dir *os.Root, name string) (info fs.FileInfo, err error) {
 		if info != nil && !info.IsDir() {
 			return nil, fmt.Errorf("%w: %q is not a folder", ErrUnusable, strings.Join(parts[:i], "/"))
 		}
-		if info, err = lstat(dir, strings.Join(parts[:i+1], "/")); info == nil {
+		info, err = lstat(dir, strings.Join(parts[:i+1], "/"))
+		if info == nil {
 			return nil, err
 		}
 	}

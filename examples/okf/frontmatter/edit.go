@@ -49,7 +49,7 @@ func (d *Document) Append(item Value, key string) {
 	switch old := d.Get(key); {
 	case d.Err != nil:
 	case old.IsMap():
-		d.enlist(parent, i)
+		d.wrapInList(parent, i)
 		d.Append(item, key)
 	case old.IsList():
 		d.add(old.node, item.written())
@@ -117,11 +117,13 @@ func indexOf(parent *yaml.Node, key string) int {
 func (d *Document) find(path []string) (parent *yaml.Node, i int) {
 	next := d.root
 	for n, key := range path {
-		if parent = next; parent == nil || parent.Kind == yaml.ScalarNode {
+		parent = next
+		if parent == nil || parent.Kind == yaml.ScalarNode {
 			d.Refuse("%s is not a mapping", name(path[:n]))
 			return nil, -1
 		}
-		if i, next = indexOf(parent, key), nil; i >= 0 {
+		i, next = indexOf(parent, key), nil
+		if i >= 0 {
 			next = parent.Content[i]
 		}
 		switch here := (Value{parent}); {

@@ -117,7 +117,8 @@ func (s *source) comments(from, to int, nodes ...*yaml.Node) (found []int) {
 	var walk func([]*yaml.Node)
 	walk = func(nodes []*yaml.Node) {
 		for _, n := range nodes {
-			if walk(n.Content); n.Kind == yaml.ScalarNode {
+			walk(n.Content)
+			if n.Kind == yaml.ScalarNode {
 				start, end := s.scalar(n)
 				gap(start)
 				from = max(from, end)

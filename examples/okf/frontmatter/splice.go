@@ -133,8 +133,8 @@ func (d *Document) remove(parent *yaml.Node, i int) {
 	d.splice(from, to, kept.String())
 }
 
-// enlist turns the mapping at Content[i] into a list of it.
-func (d *Document) enlist(parent *yaml.Node, i int) {
+// wrapInList turns the mapping at Content[i] into a list of it.
+func (d *Document) wrapInList(parent *yaml.Node, i int) {
 	item := parent.Content[i]
 	from, to := d.start(item), d.end(item)
 	text := "[" + d.text[from:to] + "]"

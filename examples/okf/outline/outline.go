@@ -97,7 +97,8 @@ func (o *Outline) Sections(title string) (sections []Section) {
 			if inside {
 				sections[last].End = b.Start
 			}
-			if inside = b.Text == title; inside {
+			inside = b.Text == title
+			if inside {
 				sections = append(sections, Section{Span: b.Span, Heading: b})
 			}
 		case inside:
@@ -149,7 +150,8 @@ func (w *walker) describe(n ast.Node, b *Block) {
 		b.Kind = List
 		for item := n.FirstChild(); item != nil; item = item.NextSibling() {
 			before := len(w.Links)
-			if w.collect(item, false); len(w.Links) == before {
+			w.collect(item, false)
+			if len(w.Links) == before {
 				b.Unlinked++
 			}
 		}
@@ -179,7 +181,8 @@ func (w *walker) collect(n ast.Node, literal bool) {
 	switch n := n.(type) {
 	case *ast.Heading:
 		slug := strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(w.plain(n)), ""), " ", "-")
-		if w.titles[slug]++; w.titles[slug] > 1 {
+		w.titles[slug]++
+		if w.titles[slug] > 1 {
 			slug = fmt.Sprint(slug, "-", w.titles[slug]-1)
 		}
 		w.Anchors[slug] = true

@@ -48,7 +48,8 @@ func Read(dir string, from spec.Pos, keep, declared func(name string) bool, sche
 			diags.Notef(pos, "CONTRACT_UNPAIRED", "the file makes no tool alone; if it should, have both %s and %s, or name it under tools", name+inputSuffix, name+outputSuffix)
 			continue
 		}
-		if paired = true; isOutput && hasInput || !keep(name) {
+		paired = true
+		if isOutput && hasInput || !keep(name) {
 			continue
 		}
 		input, output := new(schema.Schema), (*schema.Schema)(nil)

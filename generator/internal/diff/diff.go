@@ -1,6 +1,6 @@
 // Package diff says what changed between two versions of a server's contracts,
-// and whether that breaks a caller. It may import spec and its subpackages, and
-// markdown.
+// and whether that breaks a caller. It may import spec, markdown and the
+// module's internal packages.
 //
 // A walk over both versions of a schema names each difference. Package sample
 // then finds a value that the difference decides, or proves that there is none,
@@ -85,7 +85,7 @@ func (c Change) grave() bool { return c.Class == Breaking || c.Class == Security
 // A Report holds the changes, gravest first.
 type Report struct {
 	Changes []Change `json:"changes"`
-	// Diagnostics are about the settings.
+	// Diagnostics are about the settings, or whatever else is no change of the contracts.
 	Diagnostics spec.Diagnostics `json:"diagnostics,omitempty"`
 }
 
@@ -210,8 +210,8 @@ func some(items []string) string {
 	return strings.Join(items, ", ")
 }
 
-// became describes a change of one setting, where nil is unset.
-func became(name string, before, after any) string {
+// describeSetting describes a change of one setting, where nil is unset.
+func describeSetting(name string, before, after any) string {
 	switch {
 	case before == nil:
 		return fmt.Sprintf("%s is now %s", name, shown(after))
@@ -234,7 +234,7 @@ func settings(before, after any, skip ...string) []string {
 		case wasObject && isObject:
 			pairs(x, y, func(key string, before, after any) { compare(strings.TrimPrefix(path+"."+key, "."), before, after) })
 		case !jsonvalue.Equal(before, after):
-			out = append(out, became(path, before, after))
+			out = append(out, describeSetting(path, before, after))
 		}
 	}
 	x, _ := jsonvalue.From(before)

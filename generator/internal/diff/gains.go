@@ -23,7 +23,8 @@ func (c *comparison) gains() {
 		grants := c.Policy.Grants([]string{role})
 		usual := (&policy.Policy{Extends: c.Policy.Extends}).Grants([]string{role})
 		add := func(change Change, expected bool) {
-			if change.Role, change.where = role, "role "+role; expected {
+			change.Role, change.where = role, "role "+role
+			if expected {
 				change.Class = Additive
 			}
 			c.add(change)

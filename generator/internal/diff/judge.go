@@ -58,10 +58,10 @@ func (j judge) subject(s *subject) {
 	}
 }
 
-// deciding returns a schema of the subject's values that one version admits and
+// witnessSchema returns a schema of the subject's values that one version admits and
 // the other refuses on account of d. It is nil if the place alone rules them
 // out, which is quick to ask and settles most.
-func (j judge) deciding(d difference, v version) *schema.Schema {
+func (j judge) witnessSchema(d difference, v version) *schema.Schema {
 	refused := not(d.facets[v.other()])
 	if !j.possible(allOf(d.pair[v], refused)) {
 		return nil
@@ -79,7 +79,7 @@ func (j judge) possible(s *schema.Schema) bool {
 
 // matters reports whether d may decide the fate of some value.
 func (j judge) matters(d difference) bool {
-	return d.facets[old] == nil || j.possible(j.deciding(d, old)) || j.possible(j.deciding(d, next))
+	return d.facets[old] == nil || j.possible(j.witnessSchema(d, old)) || j.possible(j.witnessSchema(d, next))
 }
 
 func (j judge) difference(d difference, r reach) {
@@ -87,7 +87,7 @@ func (j judge) difference(d difference, r reach) {
 	if side == Output {
 		from = next
 	}
-	harm := j.deciding(d, from)
+	harm := j.witnessSchema(d, from)
 	if side == Output && d.unlisted && j.possible(harm) {
 		d.rule, d.message = outputFieldAdded, "is new; a client that holds the old tool list refuses a result with it"
 		if !j.raised(d.rule) {
@@ -114,7 +114,8 @@ func (j judge) difference(d difference, r reach) {
 		d.rule, d.message = fieldAdded, "is new"
 	}
 	change := d.change(r, route)
-	if change.Class = Additive; outcome != sample.None {
+	change.Class = Additive
+	if outcome != sample.None {
 		change.Class, change.Witness, change.Unproven = Breaking, witness, outcome == sample.Unknown
 	}
 	j.comparison.add(change)
@@ -160,7 +161,7 @@ func (d difference) change(r reach, route *route) Change {
 		c.Keys = slices.Concat(d.keys, []string{"properties", d.field})
 	}
 	if d.facets[old] != nil {
-		c.detail = encode(d.facets.each(meaning))
+		c.detail = encode(d.facets.each(unannotated))
 	}
 	if route != nil {
 		c.Tool, c.Side, c.Path = route.owner.tool, route.owner.side, dotted(route.path()+d.path())

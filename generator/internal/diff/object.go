@@ -38,7 +38,8 @@ func (w *walker) object(p *place) {
 	}
 	presence := func(name string) (facets pair) {
 		for v := range facets {
-			if facets[v] = new(schema.Schema); contains(required[v], name) {
+			facets[v] = new(schema.Schema)
+			if contains(required[v], name) {
 				facets[v].Required = []string{name}
 			}
 		}

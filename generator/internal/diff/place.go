@@ -83,7 +83,8 @@ func dotted(path string) string { return strings.TrimPrefix(path, ".") }
 // holding admits the values of the subject, in one version, that hold an s here.
 func (p *place) holding(s *schema.Schema, v version) *schema.Schema {
 	for ; p != nil; p = p.parent {
-		if s = allOf(p.pair[v], s); p.every != nil {
+		s = allOf(p.pair[v], s)
+		if p.every != nil {
 			s = not(p.every(not(s)))
 		}
 	}

@@ -58,7 +58,8 @@ func (c Change) proof() (claim, witness string) {
 	default:
 		claim = "the new " + c.Tool + " may return, and the old contract refuses"
 	}
-	if witness = encode(*c.Witness); len(witness) > maxWitness {
+	witness = encode(*c.Witness)
+	if len(witness) > maxWitness {
 		return fmt.Sprintf("%s, an example of %d bytes, which --format json prints", claim, len(witness)), ""
 	}
 	return claim + ":", witness
@@ -89,7 +90,8 @@ func (r *Report) Lines() []string {
 			lines = append(lines, strings.Repeat("    ", min(i, 1))+line)
 		}
 	}
-	if lines = append(lines, r.Summary()); r.Blocks() {
+	lines = append(lines, r.Summary())
+	if r.Blocks() {
 		lines = append(lines, howToAccept)
 	}
 	return lines

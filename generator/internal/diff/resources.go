@@ -62,7 +62,7 @@ func (c *comparison) resource(was, is *spec.Resource) {
 		}
 	}
 	if was.TenantField != is.TenantField {
-		add(tenancyChanged, "tenantField", "", became("the tenant field", orNil(was.TenantField), orNil(is.TenantField)))
+		add(tenancyChanged, "tenantField", "", describeSetting("the tenant field", orNil(was.TenantField), orNil(is.TenantField)))
 	}
 	for _, action := range slices.Concat(without(was.Withheld, is.Withheld), without(is.Withheld, was.Withheld)) {
 		add(writesChanged, "withheld", "", fmt.Sprintf("%s %s offered, in plans too", action, nowOrNoLonger(slices.Contains(was.Withheld, action))))
@@ -72,7 +72,7 @@ func (c *comparison) resource(was, is *spec.Resource) {
 	}
 	fieldOf := func(r spec.Reference) string { return r.Field }
 	pairs(byName(was.References, fieldOf), byName(is.References, fieldOf), func(path string, before, after spec.Reference) {
-		message := became("what it refers to", orNil(strings.Join(before.Targets, ", ")), orNil(strings.Join(after.Targets, ", ")))
+		message := describeSetting("what it refers to", orNil(strings.Join(before.Targets, ", ")), orNil(strings.Join(after.Targets, ", ")))
 		lost := before.Field == "" || len(without(before.Targets, after.Targets)) > 0 && !slices.Contains(after.Targets, "*")
 		switch {
 		case !existed(path) || !hasField(is.Schema, c.after.Defs, path):

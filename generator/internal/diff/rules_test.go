@@ -86,7 +86,8 @@ func TestEachRuleHasAFixture(t *testing.T) {
 			before, after := sketch(t, string(files["before.yaml"].Data)), sketch(t, string(files["after.yaml"].Data))
 			var options Options
 			if text := files["policy.yaml"].Data; text != nil {
-				if options.Policy, err = policy.Parse("policy.yaml", text); err != nil {
+				options.Policy, err = policy.Parse("policy.yaml", text)
+				if err != nil {
 					t.Fatal(err)
 				}
 			}

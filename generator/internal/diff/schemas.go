@@ -18,7 +18,7 @@ func (c *comparison) schemas() error {
 	if err := errors.Join(defs.check(old, roots(c.before)), defs.check(next, roots(c.after))); err != nil {
 		return err
 	}
-	w := &walker{definitions: defs, finder: sample.Smallest(defs.meant), shared: map[[2]any]*subject{}}
+	w := &walker{definitions: defs, finder: sample.Smallest(defs.lookupUnannotated), shared: map[[2]any]*subject{}}
 	own := func(o owner, file string, keys ...string) {
 		o.written = o.written.each(orTrue)
 		if schemas := (pair{defs.mark(o.written[old]), o.written[next]}); !schemas.same() {

@@ -29,10 +29,10 @@ func (c *comparison) onServer(rule Rule, key, name, message string, detail ...st
 func (c *comparison) server() {
 	was, is := c.before, c.after
 	if was.Name != is.Name {
-		c.onServer(serverRenamed, "name", "", became("the name", was.Name, is.Name))
+		c.onServer(serverRenamed, "name", "", describeSetting("the name", was.Name, is.Name))
 	}
 	if was.Version != is.Version {
-		c.onServer(docsChanged, "version", "", became("the version", was.Version, is.Version))
+		c.onServer(docsChanged, "version", "", describeSetting("the version", was.Version, is.Version))
 	}
 	if was.Instructions != is.Instructions {
 		c.onServer(docsChanged, "instructions", "", "its instructions changed")
@@ -47,7 +47,8 @@ func (c *comparison) server() {
 		}
 	})
 	pairs(promptsOf(was), promptsOf(is), func(name string, before, after spec.Prompt) {
-		switch before.Arguments, after.Arguments = nil, nil; {
+		before.Arguments, after.Arguments = nil, nil
+		switch {
 		case before.Name == "":
 			c.onServer(promptAdded, "prompts", name, "is new")
 		case after.Name == "":
@@ -78,7 +79,7 @@ func (c *comparison) endpoints() {
 			c.onServer(endpointRemoved, "endpoints", path, "is gone")
 			return
 		case was.Listing != is.Listing:
-			c.onServer(listingChanged, "endpoints", path, became("the listing", was.Listing, is.Listing)+", so clients see other tools")
+			c.onServer(listingChanged, "endpoints", path, describeSetting("the listing", was.Listing, is.Listing)+", so clients see other tools")
 		}
 		before, after := served(c.before, was), served(c.after, is)
 		if gone := without(before, after); len(gone) > 0 {
@@ -91,6 +92,6 @@ func (c *comparison) endpoints() {
 	// A mode that an endpoint shows was judged there; "auto" is no mode of its own.
 	was, is := c.before.Listing, c.after.Listing
 	if was != is && is != spec.ListAuto && !slices.ContainsFunc(c.after.Endpoints, func(e spec.Endpoint) bool { return e.Listing == is }) {
-		c.onServer(listingChanged, "listing", "", became("the listing", was, is))
+		c.onServer(listingChanged, "listing", "", describeSetting("the listing", was, is))
 	}
 }

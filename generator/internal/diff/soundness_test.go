@@ -50,7 +50,8 @@ func (s *specimen) instances(t *testing.T, seed uint64, n int) (values []any) {
 	finder := sample.New(s.defs.Get, seed)
 	for range n {
 		if value, ok := finder.Value(s.root); ok {
-			if values = append(values, value); !s.validator.Valid(value) {
+			values = append(values, value)
+			if !s.validator.Valid(value) {
 				t.Errorf("%s is no instance of %s", encode(value), s)
 			}
 		}
@@ -77,7 +78,8 @@ func (n *tally) check(t *testing.T, before, after *specimen, instances []any) {
 			if c.Side != side || c.Class != Breaking {
 				continue
 			}
-			if breaks = true; !c.Unproven && (c.Witness == nil || !separates(*c.Witness)) {
+			breaks = true
+			if !c.Unproven && (c.Witness == nil || !separates(*c.Witness)) {
 				t.Errorf("%v proves nothing about\n%s\n%s", c.Lines(), before, after)
 			}
 		}
@@ -292,7 +294,8 @@ func (m maker) set(s *schema.Schema, depth int) {
 	case *map[string][]string:
 		*f = map[string][]string{m.name(): {m.name()}}
 	case **schema.Schema:
-		if *f = pick(m, m.schema(depth-1), m.schema(depth-1), schema.False()); keyword == "if" {
+		*f = pick(m, m.schema(depth-1), m.schema(depth-1), schema.False())
+		if keyword == "if" {
 			s.Then = m.schema(depth - 1)
 		}
 	case *[]*schema.Schema:
@@ -322,7 +325,8 @@ func (m maker) edit(s *schema.Schema) *schema.Schema {
 			return m.edit(child)
 		})
 	}
-	switch s = s.Copy(); m.IntN(12) {
+	s = s.Copy()
+	switch m.IntN(12) {
 	case 0:
 		return m.schema(1)
 	case 1:

@@ -62,7 +62,8 @@ func TestRealPairInBothDirections(t *testing.T) {
 				t.Errorf("a restated default is a change: %v", change.Lines())
 			}
 		}
-		if t.Log(report.Summary()); !slices.Equal(got, c.want) {
+		t.Log(report.Summary())
+		if !slices.Equal(got, c.want) {
 			t.Errorf("the breaking schema changes are %q", got)
 		}
 	}
@@ -93,7 +94,8 @@ func TestEditsToRealDefinitionsAreDecided(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d edits, %d unproven", edited, unproven); unproven*100 > edited*5 {
+	t.Logf("%d edits, %d unproven", edited, unproven)
+	if unproven*100 > edited*5 {
 		t.Error("too few are decided")
 	}
 }

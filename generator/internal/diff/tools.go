@@ -37,9 +37,9 @@ func (c *comparison) tools() {
 			add(docsChanged, "description", "its description changed")
 		}
 		if by := slices.Index(effects, is.Effect) - slices.Index(effects, was.Effect); by > 0 {
-			add(effectRaised, "effect", became("the effect", was.Effect, is.Effect))
+			add(effectRaised, "effect", describeSetting("the effect", was.Effect, is.Effect))
 		} else if by < 0 {
-			add(effectLowered, "effect", became("the effect", was.Effect, is.Effect)+", so a weaker scope may call it")
+			add(effectLowered, "effect", describeSetting("the effect", was.Effect, is.Effect)+", so a weaker scope may call it")
 		}
 		hints(was, is, func(rule Rule, message string) { add(rule, "annotations", message) })
 		if gained := without(is.Roles, was.Roles); len(gained) > 0 {
@@ -77,7 +77,7 @@ func hints(was, is *spec.Tool, report func(Rule, string)) {
 	} {
 		before, after := hint.of(was.Annotations), hint.of(is.Annotations)
 		if before != after && (before != hint.of(was.Effect.Annotations()) || after != hint.of(is.Effect.Annotations())) {
-			report(hint.rule, became(hint.name, before, after))
+			report(hint.rule, describeSetting(hint.name, before, after))
 		}
 	}
 }

@@ -69,13 +69,13 @@ func (w *walker) union(p *place, unions pair) {
 			p.differs(difference{rule: unionChanged, message: verb + w.describe(branch), facets: facets})
 		}
 	}
-	if facets := unions.each(func(s *schema.Schema) *schema.Schema { return w.apart(s.OneOf, kept) }); !facets.same() {
+	if facets := unions.each(func(s *schema.Schema) *schema.Schema { return w.disjointBranches(s.OneOf, kept) }); !facets.same() {
 		p.differs(difference{rule: unionChanged, message: "which values fit more than one of its forms changed, and oneOf refuses those", facets: facets})
 	}
 }
 
-// apart refuses the values that fit two branches, but for pairs that both versions have.
-func (w *walker) apart(branches []*schema.Schema, kept map[*schema.Schema]bool) *schema.Schema {
+// disjointBranches refuses the values that fit two branches, but for pairs that both versions have.
+func (w *walker) disjointBranches(branches []*schema.Schema, kept map[*schema.Schema]bool) *schema.Schema {
 	var overlaps []*schema.Schema
 	for i, a := range branches {
 		for _, b := range branches[:i] {
@@ -97,7 +97,8 @@ func (w *walker) apart(branches []*schema.Schema, kept map[*schema.Schema]bool) 
 func (w *walker) conjuncts(p *place) {
 	var parts [2][]*schema.Schema
 	for v, s := range p.pair {
-		if parts[v] = s.AllOf; s.Ref != "" {
+		parts[v] = s.AllOf
+		if s.Ref != "" {
 			parts[v] = append(slices.Clip(s.AllOf), only(s, "$ref"))
 		}
 	}

@@ -60,7 +60,7 @@ func newDefinitions(before, after schema.Defs) *definitions {
 			continue
 		}
 		spread(d.touched, name)
-		if after[name] == nil || !reflect.DeepEqual(meaning(def), meaning(after[name])) {
+		if after[name] == nil || !reflect.DeepEqual(unannotated(def), unannotated(after[name])) {
 			spread(d.changed, name)
 		}
 	}
@@ -105,8 +105,8 @@ func (d *definitions) written(ref string) *schema.Schema {
 	return d.marked[name]
 }
 
-// meant is the Lookup for proofs, to which annotations are nothing.
-func (d *definitions) meant(ref string) *schema.Schema {
+// lookupUnannotated is the Lookup for proofs, to which annotations are nothing.
+func (d *definitions) lookupUnannotated(ref string) *schema.Schema {
 	if name, isOld := strings.CutPrefix(ref, oldMark); isOld && !d.changed[name] {
 		return &schema.Schema{Ref: name}
 	}
@@ -157,9 +157,9 @@ func holdsOnly(s *schema.Schema, keywords ...string) bool {
 	return except(except(s, annotations...), keywords...).IsTrue()
 }
 
-// meaning returns s without annotations, at any depth.
-func meaning(s *schema.Schema) *schema.Schema {
-	return except(s, annotations...).Map(func(_ schema.Step, child *schema.Schema) *schema.Schema { return meaning(child) })
+// unannotated returns s without annotations, at any depth.
+func unannotated(s *schema.Schema) *schema.Schema {
+	return except(s, annotations...).Map(func(_ schema.Step, child *schema.Schema) *schema.Schema { return unannotated(child) })
 }
 
 func orTrue(s *schema.Schema) *schema.Schema {

@@ -78,7 +78,8 @@ func (w *walker) reference(p *place) {
 	schemas, s := p.pair, &subject{file: p.subject.file}
 	keys, both := p.keys, isRef(p.pair[old]) && isRef(p.pair[next])
 	for v, site := range p.pair {
-		if key[v] = site; !isRef(site) {
+		key[v] = site
+		if !isRef(site) {
 			continue
 		}
 		key[v], schemas[v] = site.Ref, w.written(site.Ref)
@@ -119,7 +120,7 @@ func annotate(p *place) {
 		switch keyword {
 		case "default":
 			if was == nil || is == nil || !jsonvalue.Equal(*p.pair[old].Default, *p.pair[next].Default) {
-				p.differs(difference{rule: defaultChanged, message: became("the default", was, is)})
+				p.differs(difference{rule: defaultChanged, message: describeSetting("the default", was, is)})
 			}
 		case "deprecated":
 			p.differs(difference{rule: deprecationChanged, message: nowOrNoLonger(is != nil) + " deprecated"})
@@ -155,7 +156,7 @@ func scalars(p *place, was, is schema.Types) {
 		if facets.same() {
 			return
 		}
-		d := difference{rule: rule, message: became(name, valueOf(facets[old], name), valueOf(facets[next], name)), facets: facets}
+		d := difference{rule: rule, message: describeSetting(name, valueOf(facets[old], name), valueOf(facets[next], name)), facets: facets}
 		if rule == formatChanged && !validate.Asserts(facets[old].Format) && !validate.Asserts(facets[next].Format) {
 			d.rule, d.facets = docsChanged, pair{}
 		}

@@ -35,7 +35,7 @@ type side struct {
 	*goType
 }
 
-// A table is the variable that pairs an itemtype with the type of its records.
+// A table is the function that pairs an itemtype with the type of its records.
 type table struct {
 	name, itemtype string
 	record         *goType

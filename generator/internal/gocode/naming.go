@@ -135,6 +135,7 @@ func (n *namer) nameWithin(t *goType, prefix, where string) {
 		n.nameType(f.goType, prefix+f.id, where+"."+f.id)
 	}
 	for _, v := range t.variants {
+		n.noteClash("a variant of "+where, v.label, v.id)
 		n.nameType(v.goType, prefix+v.id, "a variant of "+where)
 	}
 	if t.kind == kindSlice {

@@ -52,7 +52,8 @@ func (b *builder) branches(p place) []place {
 
 // unwrap looks through the combinators that only refine one schema, or add null to it.
 func (b *builder) unwrap(p place) place {
-	if p = b.narrow(p); p.Ref != "" || ownShape(p.Schema) {
+	p = b.narrow(p)
+	if p.Ref != "" || ownShape(p.Schema) {
 		return p
 	}
 	if branches := b.branches(p); len(branches) == 1 {

@@ -18,7 +18,7 @@ import (
 
 func contentName(prefix string, content []string) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", content))
-	return fmt.Sprintf("%s%x", prefix, sum[:6])
+	return fmt.Sprintf("%s_%x", prefix, sum[:6])
 }
 
 func sharedEnum(t *goType) string {

@@ -69,8 +69,9 @@ type constant struct {
 // A variant is one of a union's types.
 type variant struct {
 	*goType
-	id, constructor string
-	types           schema.Types
+	// label is the id that the variant wants.
+	label, id, constructor string
+	types                  schema.Types
 	// branches is empty when the JSON type alone tells the variant.
 	branches []place
 }

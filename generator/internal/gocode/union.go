@@ -27,7 +27,8 @@ func (b *builder) fillVariants(t *goType, p place) {
 		at := slices.IndexFunc(t.variants, func(v *variant) bool { return sameType(v.goType, typ) })
 		if at < 0 {
 			at = len(t.variants)
-			t.variants, labels = append(t.variants, &variant{goType: typ}), append(labels, b.label(choice))
+			t.variants = append(t.variants, &variant{goType: typ, label: b.label(choice)})
+			labels = append(labels, t.variants[at].label)
 		}
 		v := t.variants[at]
 		v.branches, v.types = append(v.branches, choice), v.types|choice.types
@@ -60,10 +61,12 @@ func sameType(a, b *goType) bool {
 // label names a variant: after its definition, its title, its tag or its JSON type.
 func (b *builder) label(p place) string {
 	title := p.Title
-	if p = b.unwrap(p); p.Ref != "" {
+	p = b.unwrap(p)
+	if p.Ref != "" {
 		return b.defNames[p.Ref]
 	}
-	if title = cmp.Or(title, p.Title); title != "" && p.Type == schema.Object {
+	title = cmp.Or(title, p.Title)
+	if title != "" && p.Type == schema.Object {
 		return names.Go(title)
 	}
 	switch p.types {

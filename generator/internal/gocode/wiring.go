@@ -23,9 +23,17 @@ func writeTool(f *jen.File, t *tool) {
 	alias(t.output, "output")
 }
 
+// writeTable writes a generic function, since Go compiles every method of a
+// records.Table[T] wherever it is named, but a generic function only where it is
+// called. As variables, 1,000 tables take ten times as long as the rest.
 func writeTable(f *jen.File, t *table) {
-	comment(f.Group, t.name+" reads and writes the records of the itemtype "+t.itemtype+", as the caller.")
-	f.Var().Id(t.name).Op("=").Qual(recordsPath, "Table").Types(t.record.code()).Values(jen.Id("Itemtype").Op(":").Lit(t.itemtype))
+	const parameter = "record" // lower-case, so that no generated type is hidden
+	result := jen.Qual(recordsPath, "Table").Types(jen.Id(parameter))
+	comment(f.Group, t.name+" returns the table of the itemtype "+t.itemtype+". Call it as "+t.name+"(): "+
+		"it is generic only so that Go compiles no table that is not used.")
+	f.Func().Id(t.name).Types(jen.Id(parameter).Add(t.record.code())).Params().Add(result).Block(
+		jen.Return(result.Clone().Values(jen.Id("Itemtype").Op(":").Lit(t.itemtype))),
+	)
 }
 
 // handled returns the tools that need a handler of the user's.

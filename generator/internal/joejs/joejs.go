@@ -97,7 +97,8 @@ func (r Reader) exported(name string, fields *source.Node, diags *spec.Diagnosti
 		f, err := s.vm.RunString("(" + fields.Text + "\n)")
 		if err != nil {
 			// The source of a method lacks the word "function".
-			if f, err = s.vm.RunString("Object.values({" + fields.Text + "\n})[0]"); err != nil {
+			f, err = s.vm.RunString("Object.values({" + fields.Text + "\n})[0]")
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -67,7 +67,8 @@ func (s *sandbox) run(limit time.Duration, work func(*sandbox) (goja.Value, erro
 		if err == nil {
 			s.helpers = helpers.ToObject(s.vm)
 			var result goja.Value
-			if result, err = work(s); err == nil {
+			result, err = work(s)
+			if err == nil {
 				text = result.String()
 			}
 		}

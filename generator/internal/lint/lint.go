@@ -1,5 +1,5 @@
 // Package lint holds what tools/list shows against the limits of MCP hosts. It
-// may import spec and its subpackages.
+// may import spec and the module's internal packages.
 //
 // The limits on the shape of a schema have no rule here: package advertise
 // meets them for every contract.

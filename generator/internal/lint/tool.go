@@ -68,7 +68,8 @@ func (l linter) portability(tool *spec.Tool) {
 			unfit = append(unfit, "an enum of other values than strings")
 		}
 	})
-	if slices.Sort(unfit); len(unfit) > 0 {
+	slices.Sort(unfit)
+	if len(unfit) > 0 {
 		l.diags.Warnf(pos, "GEMINI_SCHEMA", "the input of %s has %s, which Gemini refuses from hosts that use its \"parameters\" field; simplify it if such a host matters", tool.Name, strings.Join(slices.Compact(unfit), " and "))
 	}
 	root := tool.Input.Resolve(l.server.Defs.Get)

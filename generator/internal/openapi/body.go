@@ -36,7 +36,7 @@ func (r *reader) body(model *openapi3.RequestBody, route *spec.Route, input *sch
 	types := raw.Admits(r.raw)
 	body := &spec.Body{MediaType: mediaType}
 	var value *schema.Schema
-	switch plain := essence(mediaType); {
+	switch plain := bareMediaType(mediaType); {
 	case (isJSON(plain) || isWild(plain)) && !r.isFile(raw):
 		body.Encoding, value = spec.EncodeJSON, r.shape(raw, inbound, nil)
 		if strings.Contains(plain, "*") {

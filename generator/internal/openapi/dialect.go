@@ -25,7 +25,8 @@ func (r *reader) read(n *source.Node) *schema.Schema {
 	}
 	var required []string
 	for _, member := range n.Members() {
-		if r.readKeyword(s, member); member.Key == "properties" {
+		r.readKeyword(s, member)
+		if member.Key == "properties" {
 			for _, property := range member.Members() {
 				if property.Get("required").True() {
 					required = append(required, property.Key)
@@ -44,7 +45,8 @@ func (r *reader) read(n *source.Node) *schema.Schema {
 	mendBound(n.Get("exclusiveMaximum"), &s.Maximum, &s.ExclusiveMaximum)
 	mendType(s, n)
 	if flag(n.Get("nullable")) || flag(n.Get("x-nullable")) {
-		if s.Type |= schema.Null; s.Type == schema.Null && n.Get("type") == nil {
+		s.Type |= schema.Null
+		if s.Type == schema.Null && n.Get("type") == nil {
 			s.Type = nullable
 		}
 	}
@@ -145,7 +147,8 @@ func mendType(s *schema.Schema, n *source.Node) {
 	}
 	for _, name := range texts(n.Get("type")) {
 		name = strings.ToLower(name)
-		if s.Type |= schema.ParseType(name) | typeSlips[name]; name == "file" {
+		s.Type |= schema.ParseType(name) | typeSlips[name]
+		if name == "file" {
 			s.Format = "binary"
 		}
 	}
@@ -197,9 +200,9 @@ func mendValues(s *schema.Schema) {
 	if s.Type != 0 && slices.Contains(s.Enum, nil) {
 		s.Type |= schema.Null
 	}
-	s.Enum, s.Examples = fitting(s.Enum, s.Type), fitting(s.Examples, s.Type)
+	s.Enum, s.Examples = valuesOfTypes(s.Enum, s.Type), valuesOfTypes(s.Examples, s.Type)
 	if s.Default != nil {
-		if fits := fitting([]any{*s.Default}, s.Type); fits != nil {
+		if fits := valuesOfTypes([]any{*s.Default}, s.Type); fits != nil {
 			s.Default = &fits[0]
 		} else {
 			s.Default = nil
@@ -210,8 +213,8 @@ func mendValues(s *schema.Schema) {
 	}
 }
 
-// fitting returns the values that are of these types, or spell one that is, each once.
-func fitting(values []any, types schema.Types) []any {
+// valuesOfTypes returns the values that are of these types, or spell one that is, each once.
+func valuesOfTypes(values []any, types schema.Types) []any {
 	if values == nil {
 		return nil
 	}
@@ -224,7 +227,8 @@ func fitting(values []any, types schema.Types) []any {
 	seen := map[string]bool{}
 	for _, v := range values {
 		if spelling, ok := v.(string); ok && !types.Has(schema.String) {
-			if v, _ = jsonvalue.Decode([]byte(spelling)); v == nil {
+			v, _ = jsonvalue.Decode([]byte(spelling))
+			if v == nil {
 				continue
 			}
 		}

@@ -20,7 +20,8 @@ func (r *reader) follow(n *source.Node) (*source.Node, error) {
 			return n, nil
 		}
 		var err error
-		if n, err = r.target(ref); err != nil {
+		n, err = r.target(ref)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -34,13 +35,15 @@ func (r *reader) target(ref *source.Node) (*source.Node, error) {
 		return nil, fmt.Errorf("the reference %q is not fetched (save it as a local file)", ref.Text)
 	}
 	path := ref.Pos.File
-	if file = filepath.FromSlash(unescape(file)); filepath.IsAbs(file) {
+	file = filepath.FromSlash(unescape(file))
+	if filepath.IsAbs(file) {
 		path = file
 	} else if file != "" {
 		path = filepath.Join(filepath.Dir(path), file)
 	}
 	n := r.file(path, ref.Pos)
-	if pointer = strings.TrimPrefix(pointer, "/"); pointer != "" {
+	pointer = strings.TrimPrefix(pointer, "/")
+	if pointer != "" {
 		for step := range strings.SplitSeq(pointer, "/") {
 			n = n.Get(schema.UnescapeToken(unescape(step)))
 		}

@@ -124,11 +124,13 @@ func (r *reader) raw(name string) *schema.Schema {
 func (r *reader) variant(d *definition, dir direction) *variant {
 	if d.variants[dir] == nil {
 		v := &variant{key: d.name, usage: usage{prefix: d.reading.prefix}}
-		if d.variants[dir] = v; dir == inbound {
+		d.variants[dir] = v
+		if dir == inbound {
 			v.key += inboundMark
 		}
 		// Only the outermost call shapes, so that a long chain of references costs no stack.
-		if r.pending = append(r.pending, func() { r.within(&v.usage, func() { r.shaped[v.key] = r.shapeDefinition(d, dir) }) }); len(r.pending) == 1 {
+		r.pending = append(r.pending, func() { r.within(&v.usage, func() { r.shaped[v.key] = r.shapeDefinition(d, dir) }) })
+		if len(r.pending) == 1 {
 			for ; len(r.pending) > 0; r.pending = r.pending[1:] {
 				r.pending[0]()
 			}

@@ -17,8 +17,8 @@ const (
 	multipartMedia = "multipart/form-data"
 )
 
-// essence returns a media type without its parameters.
-func essence(mediaType string) string {
+// bareMediaType returns a media type without its parameters.
+func bareMediaType(mediaType string) string {
 	mediaType, _, _ = strings.Cut(mediaType, ";")
 	return strings.ToLower(strings.TrimSpace(mediaType))
 }
@@ -26,7 +26,7 @@ func essence(mediaType string) string {
 // mendMediaType returns a media type that can be sent for one as it is written.
 func mendMediaType(written string) string {
 	first, _, _ := strings.Cut(written, ",")
-	switch plain := essence(first); {
+	switch plain := bareMediaType(first); {
 	case strings.HasSuffix(plain, "form-data"):
 		return multipartMedia
 	case !strings.Contains(plain, "/") || strings.ContainsFunc(first, unicode.IsControl):
@@ -36,17 +36,17 @@ func mendMediaType(written string) string {
 }
 
 func isJSON(mediaType string) bool {
-	mediaType = essence(mediaType)
+	mediaType = bareMediaType(mediaType)
 	return strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json")
 }
 
 // isWild reports whether a media type leaves the choice to the sender, JSON included.
 func isWild(mediaType string) bool {
-	return essence(mediaType) == "*/*" || essence(mediaType) == "application/*"
+	return bareMediaType(mediaType) == "*/*" || bareMediaType(mediaType) == "application/*"
 }
 
 func isText(mediaType string) bool {
-	mediaType = essence(mediaType)
+	mediaType = bareMediaType(mediaType)
 	return strings.HasPrefix(mediaType, "text/") || slices.ContainsFunc([]string{"xml", "yaml", "ndjson", "jsonl", "graphql", "sql", "jwt"},
 		func(suffix string) bool { return strings.HasSuffix(mediaType, suffix) })
 }
@@ -55,7 +55,7 @@ func isText(mediaType string) bool {
 // a list, so it comes first among the kinds of JSON only for a list.
 func preferred(content openapi3.Content, list bool) string {
 	rank := func(mediaType string) int {
-		plain := essence(mediaType)
+		plain := bareMediaType(mediaType)
 		return slices.Index([]bool{
 			plain == jsonMedia,
 			plain == jsonPatchMedia && list,

@@ -31,7 +31,8 @@ func onlyAnnotates(s *schema.Schema) bool { return constraints(s).IsTrue() }
 // resolve returns what a raw schema says, through references and with allOf merged.
 func (r *reader) resolve(s *schema.Schema) *schema.Schema {
 	for seen := []string{}; ; {
-		if s, _ = r.merge(s); s.Ref == "" || slices.Contains(seen, s.Ref) {
+		s, _ = r.merge(s)
+		if s.Ref == "" || slices.Contains(seen, s.Ref) {
 			return s
 		}
 		seen, s = append(seen, s.Ref), r.raw(s.Ref)
@@ -48,8 +49,10 @@ func (r *reader) merge(s *schema.Schema) (merged *schema.Schema, inlined []strin
 	var collect func(s *schema.Schema, inline bool)
 	collect = func(s *schema.Schema, inline bool) {
 		own := s.Copy()
-		if own.AllOf = nil; inline && s.Ref != "" {
-			if own.Ref = ""; !slices.Contains(inlined, s.Ref) {
+		own.AllOf = nil
+		if inline && s.Ref != "" {
+			own.Ref = ""
+			if !slices.Contains(inlined, s.Ref) {
 				inlined = append(inlined, s.Ref)
 				collect(r.asBase(s.Ref), true)
 			}
@@ -63,7 +66,8 @@ func (r *reader) merge(s *schema.Schema) (merged *schema.Schema, inlined []strin
 	ref := ""
 	for _, part := range parts {
 		rest := part.Copy()
-		if rest.Ref = ""; !onlyAnnotates(rest) || part.Ref != "" && ref != "" && part.Ref != ref {
+		rest.Ref = ""
+		if !onlyAnnotates(rest) || part.Ref != "" && ref != "" && part.Ref != ref {
 			parts, ref = nil, ""
 			collect(s, true)
 			break
@@ -103,12 +107,14 @@ func join(parts []*schema.Schema) *schema.Schema {
 	for _, part := range parts {
 		rest := constraints(part)
 		rest.Ref, rest.Enum, rest.Properties, rest.Required, rest.Items, rest.AdditionalProperties, rest.UnevaluatedProperties = "", nil, nil, nil, nil, nil, nil
-		if rest.Format = ""; !rest.IsTrue() {
+		rest.Format = ""
+		if !rest.IsTrue() {
 			rests = append(rests, rest)
 		}
 	}
 	if rests != nil {
-		if s = rests[0]; len(rests) > 1 {
+		s = rests[0]
+		if len(rests) > 1 {
 			s.AllOf = rests[1:]
 		}
 	}
@@ -116,7 +122,8 @@ func join(parts []*schema.Schema) *schema.Schema {
 		annotate(s, part)
 		if part.Type != 0 && part.Type != nullable {
 			common := numeric(cmp.Or(s.Type, schema.Any)) & numeric(part.Type)
-			if s.Type = part.Type; common&^schema.Null != 0 {
+			s.Type = part.Type
+			if common&^schema.Null != 0 {
 				s.Type = common
 			}
 			if s.Type.Has(schema.Number) {

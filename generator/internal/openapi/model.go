@@ -53,7 +53,8 @@ func (r *reader) model(op *operation) (*openapi3.Operation, error) {
 			Style: n.Get("style").Str(), Explode: explode(n), Content: content(n),
 		}
 		// A description that was converted by hand keeps the type beside the name.
-		if p.Extensions = carry(cmp.Or(n.Get("schema"), n)); len(p.Content) == 0 {
+		p.Extensions = carry(cmp.Or(n.Get("schema"), n))
+		if len(p.Content) == 0 {
 			p.Schema = stub(nil)
 		}
 		if err := p.Validate(context.Background()); err != nil {
@@ -189,12 +190,12 @@ func (r *reader) convert(op *operation, parameters []*source.Node) (*openapi3.Op
 func formType(consumes []string, field *source.Node) []string {
 	multipart := field.Get("type").Str() == "file" || field.Get("items", "type").Str() == "file"
 	for _, mediaType := range consumes {
-		if essence(mediaType) == formMedia && !multipart {
+		if bareMediaType(mediaType) == formMedia && !multipart {
 			return []string{mediaType}
 		}
 	}
 	for _, mediaType := range consumes {
-		multipart = multipart || essence(mediaType) == multipartMedia
+		multipart = multipart || bareMediaType(mediaType) == multipartMedia
 	}
 	if multipart {
 		return []string{multipartMedia}

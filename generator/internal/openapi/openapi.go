@@ -1,6 +1,6 @@
 // Package openapi reads Swagger 2.0 and OpenAPI 3 descriptions into tools that
-// call an upstream API. It may import kin-openapi, spec and its light
-// subpackages. No server links it.
+// call an upstream API. It may import kin-openapi, spec and the module's
+// internal packages. No server links it.
 //
 // Operations are read one at a time into kin-openapi's model, so that a fault
 // costs at most its own operation. Schemas are read from the source tree, which
@@ -59,13 +59,14 @@ func Read(root *source.Node, options Options, server *spec.Server, diags *spec.D
 	operations := r.operations()
 	r.readSchemes(operations)
 	for _, op := range operations {
-		if op.selected = r.Selects == nil || r.Selects(op.labels()...); op.selected {
+		op.selected = r.Selects == nil || r.Selects(op.labels()...)
+		if op.selected {
 			r.use = &op.usage
 			op.tool, op.failure = r.tool(op)
 		}
 	}
 	r.publish(server)
-	r.account(operations, server)
+	r.summarize(operations, server)
 }
 
 // An operation is one method of one path, and what became of it.
@@ -135,8 +136,8 @@ func (r *reader) operations() []*operation {
 	return all
 }
 
-// account hands the tools over, and says what became of every operation.
-func (r *reader) account(operations []*operation, server *spec.Server) {
+// summarize hands the tools over, and says what became of every operation.
+func (r *reader) summarize(operations []*operation, server *spec.Server) {
 	var generated, weakened, skipped int
 	for _, op := range operations {
 		if !op.selected {

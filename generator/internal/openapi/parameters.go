@@ -63,7 +63,8 @@ func (r *reader) parameters(path string, refs openapi3.Parameters, route *spec.R
 		}
 		wire, value := r.parameter(p)
 		wire.Slashes = wire.In == spec.InPath && spanning[p.Name]
-		if input.Properties[argument] = value; p.Required {
+		input.Properties[argument] = value
+		if p.Required {
 			input.Required = append(input.Required, argument)
 		}
 		if wire != (spec.Parameter{Name: argument, In: spec.InQuery, Style: spec.StyleForm, Explode: true}) {
@@ -90,7 +91,8 @@ func (r *reader) parameter(p *openapi3.Parameter) (spec.Parameter, *schema.Schem
 	}
 	if len(p.Content) > 0 {
 		mediaType := preferred(p.Content, false)
-		if node = schemaNode(p.Content[mediaType]); isJSON(mediaType) {
+		node = schemaNode(p.Content[mediaType])
+		if isJSON(mediaType) {
 			wire.Style, wire.Explode = spec.StyleJSON, false
 		}
 	}
@@ -99,7 +101,8 @@ func (r *reader) parameter(p *openapi3.Parameter) (spec.Parameter, *schema.Schem
 	value.Deprecated = value.Deprecated || p.Deprecated
 	if value.Items != nil && wire.Style != spec.StyleJSON {
 		// An empty list is not sent, so it cannot stand for a required parameter.
-		if value.Items = withoutNull(value.Items); p.Required {
+		value.Items = withoutNull(value.Items)
+		if p.Required {
 			value.MinItems = cmp.Or(value.MinItems, new(1))
 		}
 	}
@@ -137,7 +140,8 @@ func withoutNull(s *schema.Schema) *schema.Schema {
 	}
 	s.AnyOf = slices.DeleteFunc(s.AnyOf, func(branch *schema.Schema) bool { return branch.Type == schema.Null })
 	rest := s.Copy()
-	if rest.AnyOf = nil; len(s.AnyOf) == 1 && onlyAnnotates(rest) {
+	rest.AnyOf = nil
+	if len(s.AnyOf) == 1 && onlyAnnotates(rest) {
 		annotate(s.AnyOf[0], rest)
 		return s.AnyOf[0]
 	}

@@ -46,7 +46,7 @@ func (r *reader) shape(raw *schema.Schema, dir direction, within [][]string) *sc
 	}
 	var hidden []string
 	s := raw.Map(func(step schema.Step, child *schema.Schema) *schema.Schema {
-		if step.Keyword == "properties" && r.oneWay(child, dir, 0) {
+		if step.Keyword == "properties" && r.omittedIn(child, dir, 0) {
 			hidden = append(hidden, step.Key)
 			return nil
 		}
@@ -60,7 +60,7 @@ func (r *reader) shape(raw *schema.Schema, dir direction, within [][]string) *sc
 		s.Items = new(schema.Schema)
 	}
 	if dir == inbound {
-		r.tighten(s, raw, hidden)
+		r.finishArgument(s, raw, hidden)
 	} else {
 		r.loosen(s)
 	}
@@ -71,17 +71,17 @@ func (r *reader) shape(raw *schema.Schema, dir direction, within [][]string) *sc
 	return admitNull(s)
 }
 
-// oneWay reports whether a property never travels in this direction.
-func (r *reader) oneWay(s *schema.Schema, dir direction, depth int) bool {
+// omittedIn reports whether a property never travels in this direction.
+func (r *reader) omittedIn(s *schema.Schema, dir direction, depth int) bool {
 	if dir == inbound && s.ReadOnly || dir == outbound && s.WriteOnly {
 		return true
 	}
-	inner := func(part *schema.Schema) bool { return depth < deepestMerge && r.oneWay(part, dir, depth+1) }
+	inner := func(part *schema.Schema) bool { return depth < deepestMerge && r.omittedIn(part, dir, depth+1) }
 	return s.Ref != "" && inner(r.raw(s.Ref)) || slices.ContainsFunc(s.AllOf, inner)
 }
 
-// tighten finishes an argument's schema.
-func (r *reader) tighten(s, raw *schema.Schema, hidden []string) {
+// finishArgument finishes an argument's schema.
+func (r *reader) finishArgument(s, raw *schema.Schema, hidden []string) {
 	s.Required = slices.Compact(slices.Sorted(slices.Values(s.Required)))
 	s.Required = slices.DeleteFunc(s.Required, func(name string) bool { return slices.Contains(hidden, name) })
 	for _, name := range s.Required {
@@ -131,7 +131,8 @@ var javaScriptLiteral = regexp.MustCompile(`(?s)^/(\^.*|.*\$)/([a-z]*)$`)
 // that is written as /^…$/ could match nothing.
 func setPattern(s *schema.Schema, pattern string) bool {
 	if match := javaScriptLiteral.FindStringSubmatch(pattern); match != nil {
-		if pattern, s.Pattern = match[1], ""; strings.ContainsAny(match[2], "ims") {
+		pattern, s.Pattern = match[1], ""
+		if strings.ContainsAny(match[2], "ims") {
 			return false // these flags have no spelling that every host accepts
 		}
 	}
@@ -190,7 +191,8 @@ func (r *reader) loosen(s *schema.Schema) {
 	if slices.ContainsFunc(s.AnyOf, func(branch *schema.Schema) bool { return branch.Type == 0 && onlyAnnotates(branch) }) {
 		s.AnyOf = nil
 	}
-	if s.AllOf = slices.DeleteFunc(s.AllOf, (*schema.Schema).IsTrue); len(s.AllOf) == 0 {
+	s.AllOf = slices.DeleteFunc(s.AllOf, (*schema.Schema).IsTrue)
+	if len(s.AllOf) == 0 {
 		s.AllOf = nil
 	}
 	if len(s.AnyOf) > 1 {

@@ -1,6 +1,7 @@
 // Package reference renders TOOLS.md, the contracts as people read them. Each
 // definition is written once and linked to, so the page grows with the
-// contracts and no faster. It may import spec, its light subpackages and markdown.
+// contracts and no faster. It may import spec, markdown and the module's
+// internal packages.
 package reference
 
 import (
@@ -82,7 +83,8 @@ func (p *page) section(title string, entries int) {
 // paragraphs keeps the lines of a user's text apart, and gives them no other form.
 func (p *page) paragraphs(text string) {
 	for line := range strings.Lines(text) {
-		if line = markdown.Text(line); line != "" {
+		line = markdown.Text(line)
+		if line != "" {
 			p.printf("\n%s\n", line)
 		}
 	}
@@ -133,7 +135,8 @@ func reaches(b spec.Binding) string {
 }
 
 func (p *page) resources() {
-	if p.section("All itemtypes", len(p.server.Resources)); len(p.server.Resources) == 0 {
+	p.section("All itemtypes", len(p.server.Resources))
+	if len(p.server.Resources) == 0 {
 		return
 	}
 	p.printf("\n| Itemtype | Record | Tenant field | Hidden | Read-only | References |\n|---|---|---|---|---|---|\n")
@@ -189,7 +192,8 @@ func anchors(s *spec.Server) map[heading]string {
 		if h.isType {
 			anchor = "type-" + anchor
 		}
-		if found[h] = anchor; repeats[anchor] > 0 {
+		found[h] = anchor
+		if repeats[anchor] > 0 {
 			found[h] += fmt.Sprint("-", repeats[anchor])
 		}
 		repeats[anchor]++

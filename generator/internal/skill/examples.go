@@ -61,7 +61,8 @@ func (ex examples) call(job, arguments string) string {
 func (ex examples) check(markdown string) (faults []string) {
 	inside := false
 	for line := range strings.Lines(markdown) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case strings.HasPrefix(line, "```"):
 			inside = line == "```mcp"
 		case inside && line != "":

@@ -1,6 +1,6 @@
 // Package skill renders SKILL.md: how an agent should work with a server. It
 // names no tool inventory and no instance data, so that a new itemtype leaves it
-// as it is. It may import spec and the skill's template.
+// as it is. It may import spec, names and templates.
 package skill
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/names"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
-	text "github.com/joinery-mcp/joinery/templates/skill"
+	"github.com/joinery-mcp/joinery/templates"
 )
 
 // The limits of the Agent Skills format, and our own on length: a skill is read
@@ -43,7 +43,7 @@ func Render(server *spec.Server, own config.Skill, diags *spec.Diagnostics) (pat
 	f := featuresOf(server, name)
 
 	var body strings.Builder
-	t := template.Must(template.New("").Funcs(template.FuncMap{"has": ex.has, "tool": ex.mention, "call": ex.call}).Parse(text.Template))
+	t := template.Must(template.New("").Funcs(template.FuncMap{"has": ex.has, "tool": ex.mention, "call": ex.call}).Parse(templates.Skill))
 	if err := t.Execute(&body, f); err != nil {
 		diags.Errorf(at(""), "SKILL_TEMPLATE", "%v; report this as a fault in Joinery", err)
 	}

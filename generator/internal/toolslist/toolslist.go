@@ -45,7 +45,8 @@ func read(n *source.Node, schemas *jsonschema.Reader) *spec.Tool {
 	// By the protocol, the other two hints mean something only for a tool that writes.
 	if !n.Get("annotations", "readOnlyHint").True() {
 		stated.Destructive, stated.Idempotent = hint("destructiveHint"), hint("idempotentHint")
-		if effect = spec.Destructive; stated.Destructive != nil && !*stated.Destructive {
+		effect = spec.Destructive
+		if stated.Destructive != nil && !*stated.Destructive {
 			effect = spec.Write
 		}
 	}

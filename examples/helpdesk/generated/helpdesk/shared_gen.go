@@ -5,4 +5,4 @@ package helpdesk
 // Equal enums and equal unions are aliases of one of these types, so that a value passes from
 // one to the other. The names follow the content and change with it: use the aliases.
 
-type stringEnum7d43f2cb06a5 string
+type stringEnum_7d43f2cb06a5 string

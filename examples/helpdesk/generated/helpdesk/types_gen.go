@@ -24,7 +24,7 @@ type GetTicketInput = struct {
 }
 
 // Reason: Why a ticket was closed.
-type Reason = stringEnum7d43f2cb06a5
+type Reason = stringEnum_7d43f2cb06a5
 
 // The values of Reason.
 const (

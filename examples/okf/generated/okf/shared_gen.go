@@ -5,54 +5,54 @@ package okf
 // Equal enums and equal unions are aliases of one of these types, so that a value passes from
 // one to the other. The names follow the content and change with it: use the aliases.
 
-type stringEnum06b4fbc78228 string
+type stringEnum_06b4fbc78228 string
 
-type stringEnum10ea877e2da8 string
+type stringEnum_10ea877e2da8 string
 
-type stringEnum1d16e961be88 string
+type stringEnum_1d16e961be88 string
 
-type stringEnum2a4fa2f866d1 string
+type stringEnum_2a4fa2f866d1 string
 
-type stringEnum2b6252eea8a3 string
+type stringEnum_2b6252eea8a3 string
 
-type stringEnum466b5af4266c string
+type stringEnum_466b5af4266c string
 
-type stringEnum4693b75d7f59 string
+type stringEnum_4693b75d7f59 string
 
-type stringEnum4f221f1cd65a string
+type stringEnum_4f221f1cd65a string
 
-type stringEnum551fa8760358 string
+type stringEnum_551fa8760358 string
 
-type stringEnum5db01d2ab807 string
+type stringEnum_5db01d2ab807 string
 
-type stringEnum7f5572716dcc string
+type stringEnum_7f5572716dcc string
 
-type stringEnum8187a32adcdd string
+type stringEnum_8187a32adcdd string
 
-type stringEnum9340ceed61cd string
+type stringEnum_9340ceed61cd string
 
-type stringEnum9738970569e6 string
+type stringEnum_9738970569e6 string
 
-type stringEnum9d646c92ffc6 string
+type stringEnum_9d646c92ffc6 string
 
-type stringEnuma94b73c512f6 string
+type stringEnum_a94b73c512f6 string
 
-type stringEnumab92ad3bfb15 string
+type stringEnum_ab92ad3bfb15 string
 
-type stringEnumb636b227741a string
+type stringEnum_b636b227741a string
 
-type stringEnumbb016f9ca214 string
+type stringEnum_bb016f9ca214 string
 
-type stringEnumbb88e23cb7bc string
+type stringEnum_bb88e23cb7bc string
 
-type stringEnumd95851236449 string
+type stringEnum_d95851236449 string
 
-type stringEnumde94ca56ce60 string
+type stringEnum_de94ca56ce60 string
 
-type stringEnume3df9cb15a06 string
+type stringEnum_e3df9cb15a06 string
 
-type stringEnume7b2bdb98fcb string
+type stringEnum_e7b2bdb98fcb string
 
-type stringEnume966af4b78b6 string
+type stringEnum_e966af4b78b6 string
 
-type stringEnumfbf9305c929e string
+type stringEnum_fbf9305c929e string

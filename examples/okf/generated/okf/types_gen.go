@@ -28,7 +28,7 @@ type ApplyConceptPatchOutput = struct {
 }
 
 // ApplyStatus follows contracts/defs/ApplyStatus.json.
-type ApplyStatus = stringEnumd95851236449
+type ApplyStatus = stringEnum_d95851236449
 
 // The values of ApplyStatus.
 const (
@@ -116,7 +116,7 @@ type CitationMappingEntriesItem = struct {
 }
 
 // ConflictPolicy: Which wins when timestamp and generated.at differ. The default is reject.
-type ConflictPolicy = stringEnumbb88e23cb7bc
+type ConflictPolicy = stringEnum_bb88e23cb7bc
 
 // The values of ConflictPolicy.
 const (
@@ -150,7 +150,7 @@ type ContractExecutor = struct {
 }
 
 // ContractMode is the type of Contract.Mode.
-type ContractMode = stringEnumde94ca56ce60
+type ContractMode = stringEnum_de94ca56ce60
 
 // The values of ContractMode.
 const (
@@ -344,7 +344,7 @@ type OperationEnsureVerification = struct {
 }
 
 // OperationEnsureVerificationKind is the type of OperationEnsureVerification.Kind.
-type OperationEnsureVerificationKind = stringEnum7f5572716dcc
+type OperationEnsureVerificationKind = stringEnum_7f5572716dcc
 
 // The values of OperationEnsureVerificationKind.
 const (
@@ -361,7 +361,7 @@ type OperationPutAttestedComputation = struct {
 }
 
 // OperationPutAttestedComputationKind is the type of OperationPutAttestedComputation.Kind.
-type OperationPutAttestedComputationKind = stringEnum4693b75d7f59
+type OperationPutAttestedComputationKind = stringEnum_4693b75d7f59
 
 // The values of OperationPutAttestedComputationKind.
 const (
@@ -378,7 +378,7 @@ type OperationPutSource = struct {
 }
 
 // OperationPutSourceKind is the type of OperationPutSource.Kind.
-type OperationPutSourceKind = stringEnum2a4fa2f866d1
+type OperationPutSourceKind = stringEnum_2a4fa2f866d1
 
 // The values of OperationPutSourceKind.
 const (
@@ -396,7 +396,7 @@ type OperationRemoveSource = struct {
 }
 
 // OperationRemoveSourceKind is the type of OperationRemoveSource.Kind.
-type OperationRemoveSourceKind = stringEnumb636b227741a
+type OperationRemoveSourceKind = stringEnum_b636b227741a
 
 // The values of OperationRemoveSourceKind.
 const (
@@ -413,7 +413,7 @@ type OperationRemoveVerification = struct {
 }
 
 // OperationRemoveVerificationKind is the type of OperationRemoveVerification.Kind.
-type OperationRemoveVerificationKind = stringEnum8187a32adcdd
+type OperationRemoveVerificationKind = stringEnum_8187a32adcdd
 
 // The values of OperationRemoveVerificationKind.
 const (
@@ -429,7 +429,7 @@ type OperationSetBundleVersion = struct {
 }
 
 // OperationSetBundleVersionKind is the type of OperationSetBundleVersion.Kind.
-type OperationSetBundleVersionKind = stringEnum2b6252eea8a3
+type OperationSetBundleVersionKind = stringEnum_2b6252eea8a3
 
 // The values of OperationSetBundleVersionKind.
 const (
@@ -437,7 +437,7 @@ const (
 )
 
 // OperationSetBundleVersionVersion is the type of OperationSetBundleVersion.Version.
-type OperationSetBundleVersionVersion = stringEnum466b5af4266c
+type OperationSetBundleVersionVersion = stringEnum_466b5af4266c
 
 // The values of OperationSetBundleVersionVersion.
 const (
@@ -461,7 +461,7 @@ type OperationSetGeneratedGenerated = struct {
 }
 
 // OperationSetGeneratedKind is the type of OperationSetGenerated.Kind.
-type OperationSetGeneratedKind = stringEnum9340ceed61cd
+type OperationSetGeneratedKind = stringEnum_9340ceed61cd
 
 // The values of OperationSetGeneratedKind.
 const (
@@ -478,7 +478,7 @@ type OperationSetLifecycle = struct {
 }
 
 // OperationSetLifecycleKind is the type of OperationSetLifecycle.Kind.
-type OperationSetLifecycleKind = stringEnum10ea877e2da8
+type OperationSetLifecycleKind = stringEnum_10ea877e2da8
 
 // The values of OperationSetLifecycleKind.
 const (
@@ -504,7 +504,7 @@ type OperationSetUsageWindow = struct {
 }
 
 // OperationSetUsageWindowKind is the type of OperationSetUsageWindow.Kind.
-type OperationSetUsageWindowKind = stringEnum1d16e961be88
+type OperationSetUsageWindowKind = stringEnum_1d16e961be88
 
 // The values of OperationSetUsageWindowKind.
 const (
@@ -544,7 +544,7 @@ type PreviewConceptPatchOutput = struct {
 }
 
 // PreviewConceptPatchOutputStatus is the type of PreviewConceptPatchOutput.Status.
-type PreviewConceptPatchOutputStatus = stringEnumab92ad3bfb15
+type PreviewConceptPatchOutputStatus = stringEnum_ab92ad3bfb15
 
 // The values of PreviewConceptPatchOutputStatus.
 const (
@@ -595,7 +595,7 @@ type PreviewV02MigrationOutputManualActionsItem = struct {
 }
 
 // PreviewV02MigrationOutputStatus is the type of PreviewV02MigrationOutput.Status.
-type PreviewV02MigrationOutputStatus = stringEnum551fa8760358
+type PreviewV02MigrationOutputStatus = stringEnum_551fa8760358
 
 // The values of PreviewV02MigrationOutputStatus.
 const (
@@ -683,7 +683,7 @@ type ResolutionCandidatesItem = struct {
 }
 
 // ResolutionCandidatesItemKind is the type of ResolutionCandidatesItem.Kind.
-type ResolutionCandidatesItemKind = stringEnum5db01d2ab807
+type ResolutionCandidatesItemKind = stringEnum_5db01d2ab807
 
 // The values of ResolutionCandidatesItemKind.
 const (
@@ -692,7 +692,7 @@ const (
 )
 
 // ResolutionResolutionSource is the type of Resolution.ResolutionSource.
-type ResolutionResolutionSource = stringEnum9d646c92ffc6
+type ResolutionResolutionSource = stringEnum_9d646c92ffc6
 
 // The values of ResolutionResolutionSource.
 const (
@@ -704,7 +704,7 @@ const (
 )
 
 // ResolutionTransition is the type of Resolution.Transition.
-type ResolutionTransition = stringEnum06b4fbc78228
+type ResolutionTransition = stringEnum_06b4fbc78228
 
 // The values of ResolutionTransition.
 const (
@@ -714,7 +714,7 @@ const (
 )
 
 // Selector: The version to take the bundle for. The default is auto.
-type Selector = stringEnum4f221f1cd65a
+type Selector = stringEnum_4f221f1cd65a
 
 // The values of Selector.
 const (
@@ -724,7 +724,7 @@ const (
 )
 
 // Severity follows contracts/defs/Severity.json.
-type Severity = stringEnum9738970569e6
+type Severity = stringEnum_9738970569e6
 
 // The values of Severity.
 const (
@@ -746,7 +746,7 @@ type Source struct {
 }
 
 // Status follows contracts/defs/Status.json.
-type Status = stringEnume3df9cb15a06
+type Status = stringEnum_e3df9cb15a06
 
 // The values of Status.
 const (
@@ -841,7 +841,7 @@ type SummaryLegacyDerived = struct {
 }
 
 // TimestampPolicy: What becomes of timestamp once it is in generated.at.
-type TimestampPolicy = stringEnumbb016f9ca214
+type TimestampPolicy = stringEnum_bb016f9ca214
 
 // The values of TimestampPolicy.
 const (
@@ -850,7 +850,7 @@ const (
 )
 
 // Trust follows contracts/defs/Trust.json.
-type Trust = stringEnume7b2bdb98fcb
+type Trust = stringEnum_e7b2bdb98fcb
 
 // The values of Trust.
 const (
@@ -910,7 +910,7 @@ type Version struct {
 }
 
 // VersionCompatibility is the type of Version.Compatibility.
-type VersionCompatibility = stringEnumfbf9305c929e
+type VersionCompatibility = stringEnum_fbf9305c929e
 
 // The values of VersionCompatibility.
 const (
@@ -920,7 +920,7 @@ const (
 )
 
 // VersionEffective is the type of Version.Effective.
-type VersionEffective = stringEnum466b5af4266c
+type VersionEffective = stringEnum_466b5af4266c
 
 // The values of VersionEffective.
 const (
@@ -929,7 +929,7 @@ const (
 )
 
 // VersionResolution is the type of Version.Resolution.
-type VersionResolution = stringEnuma94b73c512f6
+type VersionResolution = stringEnum_a94b73c512f6
 
 // The values of VersionResolution.
 const (
@@ -970,7 +970,7 @@ type WriteConceptOutputDiagnosticsItem = struct {
 }
 
 // WriteConceptOutputStatus is the type of WriteConceptOutput.Status.
-type WriteConceptOutputStatus = stringEnume966af4b78b6
+type WriteConceptOutputStatus = stringEnum_e966af4b78b6
 
 // The values of WriteConceptOutputStatus.
 const (

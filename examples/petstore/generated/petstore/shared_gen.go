@@ -5,4 +5,4 @@ package petstore
 // Equal enums and equal unions are aliases of one of these types, so that a value passes from
 // one to the other. The names follow the content and change with it: use the aliases.
 
-type stringEnumb7215e448cdf string
+type stringEnum_b7215e448cdf string

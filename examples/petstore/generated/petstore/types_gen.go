@@ -100,7 +100,7 @@ type Reply struct {
 }
 
 // Status follows contracts/defs/Status.json.
-type Status = stringEnumb7215e448cdf
+type Status = stringEnum_b7215e448cdf
 
 // The values of Status.
 const (

@@ -7,38 +7,38 @@ import "github.com/joinery-mcp/joinery/runtime/typed"
 // Equal enums and equal unions are aliases of one of these types, so that a value passes from
 // one to the other. The names follow the content and change with it: use the aliases.
 
-type stringEnum41bc90a390a3 string
+type stringEnum_41bc90a390a3 string
 
-type stringEnum45329fc1ce6e string
+type stringEnum_45329fc1ce6e string
 
-type stringEnum58f1341c374d string
+type stringEnum_58f1341c374d string
 
-type stringEnum5a16457bec91 string
+type stringEnum_5a16457bec91 string
 
-type stringEnum5c597bb35934 string
+type stringEnum_5c597bb35934 string
 
-type stringEnum78e0d33e1b2a string
+type stringEnum_78e0d33e1b2a string
 
-type stringEnum9b40e4417e1a string
+type stringEnum_9b40e4417e1a string
 
-type stringEnumae3b545b420a string
+type stringEnum_ae3b545b420a string
 
-type stringEnumae4b4cec710e string
+type stringEnum_ae4b4cec710e string
 
-type stringEnumb1410f0c9e55 string
+type stringEnum_b1410f0c9e55 string
 
-type stringEnumeb14867be115 string
+type stringEnum_eb14867be115 string
 
-type unioneae08f20d8f5[String, TextOperators any] struct {
+type union_eae08f20d8f5[String, TextOperators any] struct {
 	typed.Union
 }
 
 // AsString returns the value, if it is of that variant.
-func (u unioneae08f20d8f5[String, TextOperators]) AsString() (String, bool) {
+func (u union_eae08f20d8f5[String, TextOperators]) AsString() (String, bool) {
 	return typed.As[String](u.Union)
 }
 
 // AsTextOperators returns the value, if it is of that variant.
-func (u unioneae08f20d8f5[String, TextOperators]) AsTextOperators() (TextOperators, bool) {
+func (u union_eae08f20d8f5[String, TextOperators]) AsTextOperators() (TextOperators, bool) {
 	return typed.As[TextOperators](u.Union)
 }

@@ -4,11 +4,20 @@ package shop
 
 import "github.com/joinery-mcp/joinery/runtime/records"
 
-// CustomerTable reads and writes the records of the itemtype customer, as the caller.
-var CustomerTable = records.Table[Customer]{Itemtype: "customer"}
+// CustomerTable returns the table of the itemtype customer. Call it as CustomerTable(): it is
+// generic only so that Go compiles no table that is not used.
+func CustomerTable[record Customer]() records.Table[record] {
+	return records.Table[record]{Itemtype: "customer"}
+}
 
-// OrderTable reads and writes the records of the itemtype order, as the caller.
-var OrderTable = records.Table[Order]{Itemtype: "order"}
+// OrderTable returns the table of the itemtype order. Call it as OrderTable(): it is generic
+// only so that Go compiles no table that is not used.
+func OrderTable[record Order]() records.Table[record] {
+	return records.Table[record]{Itemtype: "order"}
+}
 
-// ProductTable reads and writes the records of the itemtype product, as the caller.
-var ProductTable = records.Table[Product]{Itemtype: "product"}
+// ProductTable returns the table of the itemtype product. Call it as ProductTable(): it is
+// generic only so that Go compiles no table that is not used.
+func ProductTable[record Product]() records.Table[record] {
+	return records.Table[record]{Itemtype: "product"}
+}

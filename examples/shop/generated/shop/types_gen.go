@@ -38,7 +38,7 @@ type ApplyChangesInputStepsItem = struct {
 }
 
 // ApplyChangesInputStepsItemAction is the type of ApplyChangesInputStepsItem.Action.
-type ApplyChangesInputStepsItemAction = stringEnum5a16457bec91
+type ApplyChangesInputStepsItemAction = stringEnum_5a16457bec91
 
 // The values of ApplyChangesInputStepsItemAction.
 const (
@@ -115,7 +115,7 @@ type CreateOrderInputLinesItem = struct {
 // CreateOrderInputStatus is the type of CreateOrderInput.Status.
 //
 // Only fulfill_order sets shipped.
-type CreateOrderInputStatus = stringEnum5c597bb35934
+type CreateOrderInputStatus = stringEnum_5c597bb35934
 
 // The values of CreateOrderInputStatus.
 const (
@@ -261,7 +261,7 @@ type GetHistoryOutputItemsItem = struct {
 }
 
 // GetHistoryOutputItemsItemAction is the type of GetHistoryOutputItemsItem.Action.
-type GetHistoryOutputItemsItemAction = stringEnum5a16457bec91
+type GetHistoryOutputItemsItemAction = stringEnum_5a16457bec91
 
 // The values of GetHistoryOutputItemsItemAction.
 const (
@@ -300,7 +300,7 @@ type ListCustomersInput = struct {
 }
 
 // ListCustomersInputFieldsItem is the type of an item of ListCustomersInput.Fields.
-type ListCustomersInputFieldsItem = stringEnumeb14867be115
+type ListCustomersInputFieldsItem = stringEnum_eb14867be115
 
 // The values of ListCustomersInputFieldsItem.
 const (
@@ -332,7 +332,7 @@ type ListCustomersInputFilter = struct {
 // ListCustomersInputSort is the type of ListCustomersInput.Sort.
 //
 // A field; "-" before it sorts descending. The default is oldest first.
-type ListCustomersInputSort = stringEnumb1410f0c9e55
+type ListCustomersInputSort = stringEnum_b1410f0c9e55
 
 // The values of ListCustomersInputSort.
 const (
@@ -378,7 +378,7 @@ type ListOrdersInput = struct {
 }
 
 // ListOrdersInputFieldsItem is the type of an item of ListOrdersInput.Fields.
-type ListOrdersInputFieldsItem = stringEnumae3b545b420a
+type ListOrdersInputFieldsItem = stringEnum_ae3b545b420a
 
 // The values of ListOrdersInputFieldsItem.
 const (
@@ -414,7 +414,7 @@ type ListOrdersInputFilter = struct {
 }
 
 // ListOrdersInputFilterStatus is the type of ListOrdersInputFilter.Status.
-type ListOrdersInputFilterStatus = unioneae08f20d8f5[ListOrdersInputFilterStatusString, TextOperators]
+type ListOrdersInputFilterStatus = union_eae08f20d8f5[ListOrdersInputFilterStatusString, TextOperators]
 
 // ListOrdersInputFilterStatusFromString returns the ListOrdersInputFilterStatus that holds v.
 // AsString gives it back.
@@ -429,7 +429,7 @@ func ListOrdersInputFilterStatusFromTextOperators(v TextOperators) ListOrdersInp
 }
 
 // ListOrdersInputFilterStatusString is the type of a variant of ListOrdersInputFilterStatus.
-type ListOrdersInputFilterStatusString = stringEnum5c597bb35934
+type ListOrdersInputFilterStatusString = stringEnum_5c597bb35934
 
 // The values of ListOrdersInputFilterStatusString.
 const (
@@ -442,7 +442,7 @@ const (
 // ListOrdersInputSort is the type of ListOrdersInput.Sort.
 //
 // A field; "-" before it sorts descending. The default is oldest first.
-type ListOrdersInputSort = stringEnum9b40e4417e1a
+type ListOrdersInputSort = stringEnum_9b40e4417e1a
 
 // The values of ListOrdersInputSort.
 const (
@@ -490,7 +490,7 @@ type ListProductsInput = struct {
 }
 
 // ListProductsInputFieldsItem is the type of an item of ListProductsInput.Fields.
-type ListProductsInputFieldsItem = stringEnum78e0d33e1b2a
+type ListProductsInputFieldsItem = stringEnum_78e0d33e1b2a
 
 // The values of ListProductsInputFieldsItem.
 const (
@@ -523,7 +523,7 @@ type ListProductsInputFilter = struct {
 // ListProductsInputSort is the type of ListProductsInput.Sort.
 //
 // A field; "-" before it sorts descending. The default is oldest first.
-type ListProductsInputSort = stringEnum41bc90a390a3
+type ListProductsInputSort = stringEnum_41bc90a390a3
 
 // The values of ListProductsInputSort.
 const (
@@ -623,7 +623,7 @@ type OrderLinesItem = struct {
 // OrderStatus is the type of Order.Status.
 //
 // Only fulfill_order sets shipped.
-type OrderStatus = stringEnum5c597bb35934
+type OrderStatus = stringEnum_5c597bb35934
 
 // The values of OrderStatus.
 const (
@@ -661,7 +661,7 @@ type PreviewChangesInputStepsItem = struct {
 }
 
 // PreviewChangesInputStepsItemAction is the type of PreviewChangesInputStepsItem.Action.
-type PreviewChangesInputStepsItemAction = stringEnum5a16457bec91
+type PreviewChangesInputStepsItemAction = stringEnum_5a16457bec91
 
 // The values of PreviewChangesInputStepsItemAction.
 const (
@@ -693,7 +693,7 @@ type PreviewChangesOutputChangesItem = struct {
 }
 
 // PreviewChangesOutputChangesItemAction is the type of PreviewChangesOutputChangesItem.Action.
-type PreviewChangesOutputChangesItemAction = stringEnum5a16457bec91
+type PreviewChangesOutputChangesItemAction = stringEnum_5a16457bec91
 
 // The values of PreviewChangesOutputChangesItemAction.
 const (
@@ -826,7 +826,7 @@ type UpdateCustomerInputSetAddress = struct {
 }
 
 // UpdateCustomerInputUnsetItem is the type of an item of UpdateCustomerInput.Unset.
-type UpdateCustomerInputUnsetItem = stringEnum45329fc1ce6e
+type UpdateCustomerInputUnsetItem = stringEnum_45329fc1ce6e
 
 // The values of UpdateCustomerInputUnsetItem.
 const (
@@ -897,7 +897,7 @@ type UpdateOrderInputSetLinesItem = struct {
 // UpdateOrderInputSetStatus is the type of UpdateOrderInputSet.Status.
 //
 // Only fulfill_order sets shipped.
-type UpdateOrderInputSetStatus = stringEnum5c597bb35934
+type UpdateOrderInputSetStatus = stringEnum_5c597bb35934
 
 // The values of UpdateOrderInputSetStatus.
 const (
@@ -908,7 +908,7 @@ const (
 )
 
 // UpdateOrderInputUnsetItem is the type of an item of UpdateOrderInput.Unset.
-type UpdateOrderInputUnsetItem = stringEnum58f1341c374d
+type UpdateOrderInputUnsetItem = stringEnum_58f1341c374d
 
 // The values of UpdateOrderInputUnsetItem.
 const (
@@ -962,7 +962,7 @@ type UpdateProductInputSet = struct {
 }
 
 // UpdateProductInputUnsetItem is the type of an item of UpdateProductInput.Unset.
-type UpdateProductInputUnsetItem = stringEnumae4b4cec710e
+type UpdateProductInputUnsetItem = stringEnum_ae4b4cec710e
 
 // The values of UpdateProductInputUnsetItem.
 const (

@@ -1,0 +1,3 @@
+version: 1
+name: shop
+listng: search
