@@ -7,6 +7,7 @@ import (
 	"embed"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/joetools"
 	"github.com/joinery-mcp/joinery/spec"
 )
 
@@ -22,5 +23,5 @@ type Handlers interface{}
 
 // New returns the joe server, ready for cli.Main or runtime.New.
 func New(h Handlers, options ...runtime.Option) *runtime.Config {
-	return runtime.NewConfig(contracts, files).With(options...)
+	return runtime.NewConfig(contracts, files).With(joetools.Rules).With(options...)
 }

@@ -68,6 +68,9 @@ func writeServer(f *jen.File, pkg string, server *spec.Server, tools []*tool) {
 
 	comment(f.Group, "New returns the "+server.Name+" server, ready for cli.Main or runtime.New.")
 	config := jen.Qual(runtimePath, "NewConfig").Call(jen.Id(contractsVar), jen.Id("files"))
+	if slices.ContainsFunc(server.Resources, func(r *spec.Resource) bool { return r.JOE }) {
+		config = config.Dot("With").Call(jen.Qual(joetoolsPath, "Rules"))
+	}
 	options := jen.Id("options").Op("...")
 	f.Func().Id("New").Params(jen.Id("h").Id("Handlers"), options.Clone().Qual(runtimePath, "Option")).
 		Op("*").Qual(runtimePath, "Config").BlockFunc(func(g *jen.Group) {
