@@ -61,7 +61,7 @@ func (r *reading) declareResource(name string, c *config.Resource, pos spec.Pos)
 	if !s.Admits(res.Defs).Has(schema.Object) {
 		r.diags.Errorf(c.Node.PosOf("schema"), "RESOURCE_SCHEMA", `a record of %q would not be an object; give its schema "type: object"`, name)
 	}
-	res.Schema = resource.Without(s, res.Defs, func(path string) bool { return resource.Owned(res, path) })
+	res.Schema = resource.Without(s, res.Defs, resource.OwnedFields(res)...)
 	res.Description = s.Description
 	for _, field := range jsonvalue.Keys(s.Properties) {
 		if resource.Owned(res, field) {

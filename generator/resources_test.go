@@ -182,7 +182,7 @@ func TestHiddenFieldsLeaveNoTrace(t *testing.T) {
 	}
 	card := server.Resources[0]
 
-	shown, err := resource.Without(card.Schema, server.Defs.Get, func(path string) bool { return path == "pin" }).Bundle(server.Defs.Get)
+	shown, err := resource.Without(card.Schema, server.Defs.Get, "pin").Bundle(server.Defs.Get)
 
 	if !slices.Equal(card.Hidden, []string{"codes", "pin"}) || !slices.Equal(card.ReadOnly, []string{"issued"}) {
 		t.Errorf("hides %q and locks %q", card.Hidden, card.ReadOnly)

@@ -26,7 +26,7 @@ func NewForms(r *spec.Resource, define func(name string, s *schema.Schema) strin
 	without := func(fields []string) *Shape {
 		narrowed := *r
 		if len(fields) > 0 {
-			narrowed.Schema = Without(r.Schema, r.Defs, func(path string) bool { return Within(path, fields...) })
+			narrowed.Schema = Without(r.Schema, r.Defs, fields...)
 		}
 		return ShapeOf(&narrowed)
 	}

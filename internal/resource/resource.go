@@ -1,6 +1,6 @@
 // Package resource derives contracts from an itemtype: its record, its typed
-// tools, and the tools that serve every itemtype. Servers link it; it may import
-// spec, schema and jsonvalue.
+// tools, the tools that serve every itemtype, and what is left of a schema without
+// its hidden fields. Servers link it; it may import spec, schema and jsonvalue.
 package resource
 
 import (
@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 // The fields that the server owns, beside the one that Updated names.
@@ -32,7 +31,12 @@ func Updated(r *spec.Resource) string {
 
 // Owned reports whether the server owns a field.
 func Owned(r *spec.Resource, field string) bool {
-	return field == ID || field == Itemtype || field == Rev || field == Created || field == Deleted || field == Updated(r)
+	return slices.Contains(OwnedFields(r), field)
+}
+
+// OwnedFields lists the fields that the server owns.
+func OwnedFields(r *spec.Resource) []string {
+	return []string{ID, Itemtype, Rev, Created, Deleted, Updated(r)}
 }
 
 // An Operation is what a tool on the records service does.
@@ -92,55 +96,4 @@ func Configured(live, compiled []*spec.Resource) []*spec.Resource {
 		}
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b *spec.Resource) int { return cmp.Compare(a.Name, b.Name) })
-}
-
-// Without returns s less the properties whose dotted paths drop reports. It
-// inlines a definition only where that loses something.
-func Without(s *schema.Schema, defs schema.Lookup, drop func(path string) bool) *schema.Schema {
-	return pruner{defs, drop}.prune(s, "", nil)
-}
-
-type pruner struct {
-	defs schema.Lookup
-	drop func(path string) bool
-}
-
-func (p pruner) prune(s *schema.Schema, path string, open []string) *schema.Schema {
-	dropped := func(name string) bool { return p.drop(Join(path, name)) }
-	changed := slices.ContainsFunc(s.Required, dropped)
-	for name, needed := range s.DependentRequired {
-		changed = changed || dropped(name) || slices.ContainsFunc(needed, dropped)
-	}
-	out := s.Map(func(st schema.Step, child *schema.Schema) *schema.Schema {
-		var pruned *schema.Schema
-		if st.Keyword != "properties" && (st.Keyword != "dependentSchemas" || !dropped(st.Key)) {
-			pruned = p.prune(child, path, open)
-		} else if !dropped(st.Key) {
-			pruned = p.prune(child, Join(path, st.Key), open)
-		}
-		changed = changed || pruned != child
-		return pruned
-	})
-	out.Required = slices.DeleteFunc(slices.Clone(s.Required), dropped)
-	out.DependentRequired = maps.Clone(s.DependentRequired)
-	for name, needed := range s.DependentRequired {
-		if out.DependentRequired[name] = slices.DeleteFunc(slices.Clone(needed), dropped); dropped(name) {
-			delete(out.DependentRequired, name)
-		}
-	}
-	if s.Ref != "" && !slices.Contains(open, s.Ref) && p.defs(s.Ref) != nil {
-		def := p.defs(s.Ref)
-		if pruned := p.prune(def, path, append(open, s.Ref)); pruned != def {
-			if out.Ref = ""; out.IsTrue() {
-				return pruned
-			}
-			out.AllOf, changed = append(out.AllOf, pruned), true
-		}
-	}
-	if !changed {
-		return s
-	}
-	// These may quote what was dropped.
-	out.Default, out.Examples = nil, nil
-	return out
 }

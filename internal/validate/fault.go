@@ -60,6 +60,8 @@ func (v *Validator) collect(e *jsonschema.ValidationError, value any) []Fault {
 	path := split(e.InstanceLocation)
 	s, keyword := v.locate(e)
 	switch {
+	case s != nil && len(path) > 0 && (keyword == "enum" || keyword == "const") && checksName(e):
+		return []Fault{{Path: path, Keyword: "propertyNames", Message: "is unknown; " + suggest.Hint(path[len(path)-1], allowedNames(s))}}
 	case len(e.Causes) == 0 || strings.HasSuffix(keyword, "Contains"):
 		return explain(Fault{Path: path, Keyword: keyword, Message: e.Message}, s, at(value, path))
 	case (keyword == "anyOf" || keyword == "oneOf") && e.Message == keyword+" failed":
@@ -70,6 +72,18 @@ func (v *Validator) collect(e *jsonschema.ValidationError, value any) []Fault {
 		faults = append(faults, v.collect(cause, value)...)
 	}
 	return faults
+}
+
+// checksName reports whether e is about a member's name, rather than its value.
+func checksName(e *jsonschema.ValidationError) bool {
+	return strings.Contains(strings.ReplaceAll(e.KeywordLocation, "/properties/propertyNames", ""), "/propertyNames/")
+}
+
+func allowedNames(s *schema.Schema) []string {
+	if s.Const != nil {
+		return texts([]any{*s.Const})
+	}
+	return texts(s.Enum)
 }
 
 // nearestBranch reports on the branch of a union that the value came closest

@@ -50,7 +50,7 @@ func (v *view) faults(fields map[string]any) ([]fault, error) {
 			continue
 		}
 		// The validator's own words for these may name a hidden field.
-		if f.Keyword == "additionalProperties" || f.Keyword == "unevaluatedProperties" {
+		if f.Keyword == "additionalProperties" || f.Keyword == "unevaluatedProperties" || f.Keyword == "propertyNames" {
 			f.Message = "is not a field"
 		} else if v.namesHidden(f.Message) {
 			continue

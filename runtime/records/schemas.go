@@ -19,7 +19,8 @@ import (
 func (v *view) narrow() *spec.Resource {
 	r := *v.Resource
 	visible := func(paths []string) []string { return slices.DeleteFunc(slices.Clone(paths), v.hidden) }
-	r.Schema, r.Hidden = resource.Without(r.Schema, r.Defs, v.hidden), nil
+	r.Schema, r.Defs = v.redacted()
+	r.Hidden = nil
 	r.Sorts, r.Searchable = visible(r.Sorts), visible(r.Searchable)
 	r.References = slices.DeleteFunc(slices.Clone(r.References), func(ref spec.Reference) bool { return v.hidden(ref.Field) })
 	for _, path := range []*string{&r.Label, &r.Sort, &r.TenantField} {

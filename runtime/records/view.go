@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
+	contracts "github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -24,18 +25,19 @@ type viewKey struct {
 // says which fields exist for a caller.
 type view struct {
 	*itemtype
+	policy *policy.Policy
 	access policy.Access
 	// hides answers for the declared outer fields, which most look-ups are about.
 	hides    func() map[string]bool
 	narrowed func() *spec.Resource
 }
 
-func newView(t *itemtype, grants policy.Grants, handwritten bool) *view {
+func newView(t *itemtype, p *policy.Policy, grants policy.Grants, handwritten bool) *view {
 	r := *t.Resource
 	if handwritten {
 		r.ReadOnly = nil
 	}
-	v := &view{itemtype: t, access: grants.Records(&r)}
+	v := &view{itemtype: t, policy: p, access: grants.Records(&r)}
 	v.hides = sync.OnceValue(func() map[string]bool {
 		hides := map[string]bool{}
 		for name := range t.shape().Fields {
@@ -52,6 +54,12 @@ func (v *view) hidden(path string) bool {
 		return hidden
 	}
 	return v.access.Hidden(path)
+}
+
+// redacted returns the itemtype's schema and definitions without its hidden fields.
+func (v *view) redacted() (*schema.Schema, schema.Lookup) {
+	redactor := resource.NewRedactor(v.Defs, nil)
+	return redactor.Redact(v.Schema, contracts.Mask(v.policy, v.Resource, v.hidden)), redactor.Def
 }
 
 func (v *view) locked(path string) bool {

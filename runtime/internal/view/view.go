@@ -50,17 +50,19 @@ type View struct {
 	Grants policy.Grants
 
 	all   *Views
-	defs  memo[*schema.Schema]
 	tools memo[*Tool]
 }
 
 // Access returns what the roles may do to an itemtype.
 func (v *View) Access(itemtype string) policy.Access {
-	resource := v.all.Resources[itemtype]
-	if resource == nil {
-		resource = &spec.Resource{Name: itemtype}
+	return v.Grants.Records(v.all.resource(itemtype))
+}
+
+func (all *Views) resource(itemtype string) *spec.Resource {
+	if r := all.Resources[itemtype]; r != nil {
+		return r
 	}
-	return v.Grants.Records(resource)
+	return &spec.Resource{Name: itemtype}
 }
 
 // A Tool is one contract in a view.
@@ -77,13 +79,13 @@ type Tool struct {
 // Tool narrows a contract. Defs is nil unless the contract was read at run time,
 // and so brings its own definitions.
 func (v *View) Tool(whole *spec.Tool, defs schema.Lookup) *Tool {
+	if defs == nil {
+		defs = v.all.Defs
+	}
 	build := func() *Tool {
-		narrowed := *whole
-		narrowed.Input, narrowed.Output = v.narrow(whole.Input, whole.Binding.Arguments), v.narrow(whole.Output, nil)
-		t := &Tool{Tool: &narrowed, Whole: whole, Defs: defs}
-		if defs == nil {
-			t.Defs = v.def
-		}
+		narrowed, redactor := *whole, v.redactor(whole, defs)
+		narrowed.Input, narrowed.Output = redactor.Redact(whole.Input, nil), redactor.Redact(whole.Output, nil)
+		t := &Tool{Tool: &narrowed, Whole: whole, Defs: redactor.Def}
 		t.InputChecker, t.OutputChecker = LazyChecker(t.Input, t.Defs), LazyChecker(t.Output, t.Defs)
 		t.Listed = sync.OnceValues(func() (json.RawMessage, error) { return v.all.List(t) })
 		return t
@@ -94,10 +96,6 @@ func (v *View) Tool(whole *spec.Tool, defs schema.Lookup) *Tool {
 		v.tools.values.Store(whole.Name, t)
 	}
 	return t
-}
-
-func (v *View) def(name string) *schema.Schema {
-	return v.defs.get(name, func() *schema.Schema { return v.narrow(v.all.Defs(name), nil) })
 }
 
 // A Checker is a compiled schema.
