@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
@@ -108,7 +109,7 @@ func (r *reading) adjustResource(res *spec.Resource, c *config.Resource, known m
 		switch {
 		case resource.Owned(res, path):
 			r.diags.Errorf(c.Node.PosOf(at...), "RESOURCE_FIELD", "the server owns %q; name a field of the schema", path)
-		case shape.Fields[path] == nil && shape.At(path) == nil:
+		case shape.Fields()[path] == nil && shape.At(path) == nil:
 			r.diags.Errorf(c.Node.PosOf(at...), "RESOURCE_FIELD", "%s has no field %q; %s", res.Name, path, suggest.Hint(path, fields))
 		default:
 			return true
@@ -133,7 +134,7 @@ func (r *reading) adjustResource(res *spec.Resource, c *config.Resource, known m
 		}
 		if field(path, "references", path) {
 			res.References = slices.DeleteFunc(slices.Clone(res.References), func(ref spec.Reference) bool { return ref.Field == path })
-			many := cmp.Or(shape.Fields[path], shape.At(path)).Is(schema.Array)
+			many := cmp.Or(shape.Fields()[path], shape.At(path)).Is(schema.Array)
 			res.References = append(res.References, spec.Reference{Field: path, Targets: targets, Many: many, Configured: res.JOE})
 		}
 	}
@@ -141,13 +142,13 @@ func (r *reading) adjustResource(res *spec.Resource, c *config.Resource, known m
 
 // setTenantField adds the field to a schema that leaves it out, since no caller
 // writes it, unless it looks like a misspelling.
-func (r *reading) setTenantField(res *spec.Resource, c *config.Resource, shape *resource.Shape, fields []string) {
+func (r *reading) setTenantField(res *spec.Resource, c *config.Resource, shape *shape.Shape, fields []string) {
 	path, pos := c.TenantField, c.Node.PosOf("tenantField")
 	res.TenantField = path
 	if path == "" {
 		return
 	}
-	switch field := cmp.Or(shape.Fields[path], shape.At(path)); {
+	switch field := cmp.Or(shape.Fields()[path], shape.At(path)); {
 	case resource.Owned(res, path) || field != nil && !field.Types.Has(schema.String|schema.Integer):
 		r.diags.Errorf(pos, "RESOURCE_FIELD", "%q cannot hold a tenant; name a text field of the schema", path)
 	case field == nil && (strings.Contains(path, ".") || suggest.Nearest(path, slices.DeleteFunc(fields, func(f string) bool { return resource.Owned(res, f) })) != ""):

@@ -3,6 +3,7 @@ package resource
 import (
 	"slices"
 
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
@@ -16,14 +17,14 @@ const (
 type Forms struct {
 	resource *spec.Resource
 	// read lacks the hidden fields, and written also those that callers cannot set.
-	read, written *Shape
+	read, written *shape.Shape
 	define        func(name string, s *schema.Schema) string
 }
 
 // NewForms prepares an itemtype's schemas. Define adds a definition that
 // itemtypes share, unless it has been added, and returns its name.
 func NewForms(r *spec.Resource, define func(name string, s *schema.Schema) string) *Forms {
-	without := func(fields []string) *Shape {
+	without := func(fields []string) *shape.Shape {
 		narrowed := *r
 		if len(fields) > 0 {
 			narrowed.Schema = Without(r.Schema, r.Defs, fields...)
@@ -34,13 +35,11 @@ func NewForms(r *spec.Resource, define func(name string, s *schema.Schema) strin
 	if r.TenantField != "" {
 		locked = append(locked, r.TenantField)
 	}
-	f := &Forms{r, without(r.Hidden), without(locked), define}
-	for name := range f.written.Fields {
-		if Owned(r, name) {
-			delete(f.written.Fields, name)
-		}
+	owned := properties{}
+	for _, name := range OwnedFields(r) {
+		owned[name] = nil
 	}
-	return f
+	return &Forms{r, without(r.Hidden), without(locked).With(owned), define}
 }
 
 // Record is a record as callers read it. It requires only "_id" and "_rev",
@@ -60,13 +59,13 @@ func (f *Forms) Create() *schema.Schema {
 	return s
 }
 
-func whole(shape *Shape) *schema.Schema {
-	s := object(properties{}, slices.Compact(slices.Sorted(slices.Values(shape.Required)))...)
-	for name, field := range shape.Fields {
+func whole(sh *shape.Shape) *schema.Schema {
+	s := object(properties{}, slices.Compact(slices.Sorted(slices.Values(sh.Required)))...)
+	for name, field := range sh.Fields() {
 		s.Properties[name] = field.Schema
 	}
-	if shape.Extra != nil {
-		s.AdditionalProperties = shape.Extra.Schema
+	if sh.Extra() != nil {
+		s.AdditionalProperties = sh.Extra().Schema
 	}
 	return s
 }
@@ -80,17 +79,17 @@ func (f *Forms) Update() *schema.Schema {
 
 	unset := &schema.Schema{Type: schema.String, Writes: name}
 	add, remove := object(properties{}), object(properties{})
-	open := f.written.Extra != nil
+	open := f.written.Extra() != nil
 	for path, field := range f.written.Paths(false) {
-		open = open || field.Extra != nil && field.Is(schema.Object)
+		open = open || field.Extra() != nil && field.Is(schema.Object)
 		if !slices.Contains(f.written.Required, path) {
 			unset.Enum = append(unset.Enum, path)
 		}
 		if field.Is(schema.Array) {
-			add.Properties[path] = list(field.Items.Schema, "")
+			add.Properties[path] = list(field.Items().Schema, "")
 			// A member that no longer fits the schema must still be removable.
 			member := &schema.Schema{}
-			if field.Items.Is(schema.String) {
+			if field.Items().Is(schema.String) {
 				member.Type = schema.String
 			}
 			remove.Properties[path] = list(member, "")
@@ -112,22 +111,22 @@ func (f *Forms) Update() *schema.Schema {
 
 // partial is what a patch may say about a place: objects merge, so none of
 // their members is required, and no default applies.
-func partial(shape *Shape, open []*Shape) *schema.Schema {
-	if open != nil && !shape.Is(schema.Object) {
-		s := shape.Schema.Copy()
+func partial(sh *shape.Shape, open []*shape.Shape) *schema.Schema {
+	if open != nil && !sh.Is(schema.Object) {
+		s := sh.Schema.Copy()
 		s.Default = nil
 		return s
 	}
-	if slices.Contains(open, shape) {
+	if slices.Contains(open, sh) {
 		return openObject("")
 	}
 	s := object(properties{})
-	s.Description = shape.Schema.Description
-	for name, field := range shape.Fields {
-		s.Properties[name] = partial(field, append(open, shape))
+	s.Description = sh.Schema.Description
+	for name, field := range sh.Fields() {
+		s.Properties[name] = partial(field, append(open, sh))
 	}
-	if shape.Extra != nil {
-		s.AdditionalProperties = partial(shape.Extra, append(open, shape))
+	if sh.Extra() != nil {
+		s.AdditionalProperties = partial(sh.Extra(), append(open, sh))
 	}
 	return s
 }
@@ -184,7 +183,7 @@ func (f *Forms) list() *schema.Schema {
 	sort := &schema.Schema{Type: schema.String, Reads: r.Name, Description: `A field; "-" before it sorts descending. The default is oldest first.`}
 	fields := &schema.Schema{Type: schema.String, Reads: r.Name, Enum: []any{Rev}}
 	for path, field := range f.read.Paths(false) {
-		if f.read.Fields[path] != nil {
+		if f.read.Fields()[path] != nil {
 			fields.Enum = append(fields.Enum, path)
 		}
 		if field.Is(scalar) && path != Itemtype && (len(r.Sorts) == 0 || slices.Contains(r.Sorts, path) || Owned(r, path)) {

@@ -1,6 +1,6 @@
 // Package resource derives contracts from an itemtype: its record, its typed
 // tools, the tools that serve every itemtype, and what is left of a schema without
-// its hidden fields. Servers link it; it may import spec, schema and jsonvalue.
+// its hidden fields. Servers link it; it may import spec, schema, jsonvalue and shape.
 package resource
 
 import (
@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 // The fields that the server owns, beside the one that Updated names.
@@ -37,6 +39,14 @@ func Owned(r *spec.Resource, field string) bool {
 // OwnedFields lists the fields that the server owns.
 func OwnedFields(r *spec.Resource) []string {
 	return []string{ID, Itemtype, Rev, Created, Deleted, Updated(r)}
+}
+
+// ShapeOf returns the shape of an itemtype's records, the server's fields included.
+func ShapeOf(r *spec.Resource) *shape.Shape {
+	text, time := &schema.Schema{Type: schema.String}, &schema.Schema{Type: schema.String, Format: "date-time"}
+	return shape.Declared(r.Schema, r.Defs).With(map[string]*schema.Schema{
+		ID: text, Itemtype: text, Created: time, Updated(r): time, Rev: nil, Deleted: nil,
+	})
 }
 
 // An Operation is what a tool on the records service does.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
@@ -154,14 +155,14 @@ func (d *draft) stampTenant(e *edit) {
 		return
 	}
 	object, names := e.after, strings.Split(e.TenantField, ".")
-	if e.shape().Fields[e.TenantField] != nil {
+	if e.shape().Fields()[e.TenantField] != nil {
 		names = []string{e.TenantField}
 	}
 	for _, name := range names[:len(names)-1] {
 		inner := map[string]any{}
 		object[name], object = inner, inner
 	}
-	object[names[len(names)-1]], _ = respell(d.caller.Tenant, cmp.Or(e.at(e.TenantField), resource.Anything()))
+	object[names[len(names)-1]], _ = respell(d.caller.Tenant, cmp.Or(e.at(e.TenantField), shape.Anything()))
 }
 
 // updateAll patches the records that matched the filter before the plan began.

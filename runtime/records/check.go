@@ -112,7 +112,7 @@ func (d *draft) validate(e *edit) error {
 // creator cannot set. No other default is ever filled in.
 func (v *view) fillLocked(doc map[string]any) {
 	for _, name := range v.shape().Required {
-		if field := v.shape().Fields[name]; field != nil && field.Schema.Default != nil && doc[name] == nil && v.locked(name) {
+		if field := v.shape().Fields()[name]; field != nil && field.Schema.Default != nil && doc[name] == nil && v.locked(name) {
 			doc[name] = jsonvalue.Clone(*field.Schema.Default)
 		}
 	}

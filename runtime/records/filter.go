@@ -125,7 +125,7 @@ func (p *parser) filter(filter any) query.Expr {
 		case !p.count(1):
 		case (name == "and" || name == "or") && (marked || !p.has(key)):
 			all = append(all, p.group(key, name == "and", object[key]))
-		case marked && p.itemtype.shape().Fields[key] == nil || marked && !p.has(key):
+		case marked && p.itemtype.shape().Fields()[key] == nil || marked && !p.has(key):
 			p.fail(invalid(key, "is not supported; beside fields, a filter takes only $and and $or"))
 		default:
 			all = append(all, p.field(key, object[key]))

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -34,8 +34,8 @@ func canonical(value any) string {
 }
 
 // identity is equal for the members of a list that look the same to the caller.
-func (p *patcher) identity(stored any, shape *resource.Shape, path string) string {
-	if shown, ok := p.asRead(stored, shape, path); ok {
+func (p *patcher) identity(stored any, sh *shape.Shape, path string) string {
+	if shown, ok := p.asRead(stored, sh, path); ok {
 		stored = shown
 	}
 	return canonical(stored)
@@ -45,7 +45,7 @@ func (p *patcher) identity(stored any, shape *resource.Shape, path string) strin
 type place struct {
 	object map[string]any
 	name   string
-	shape  *resource.Shape
+	shape  *shape.Shape
 }
 
 // find follows a dotted path through objects, and makes the missing ones if asked to.
@@ -53,20 +53,20 @@ func (p *patcher) find(doc map[string]any, path string, build bool) (place, bool
 	object, parent, rest := doc, p.shape(), path
 	for {
 		name, after, nested := strings.Cut(rest, ".")
-		if _, held := object[rest]; held || parent.Fields[rest] != nil {
+		if _, held := object[rest]; held || parent.Fields()[rest] != nil {
 			name, after, nested = rest, "", false
 		}
 		at := path[:len(path)-len(rest)+len(name)]
-		shape := p.member(object, name, parent, at)
-		if shape == nil || p.hidden(path) {
+		sh := p.member(object, name, parent, at)
+		if sh == nil || p.hidden(path) {
 			p.unknown(path)
 			return place{}, false
 		}
 		if !nested {
-			return place{object, name, shape}, !p.refuseLocked(path)
+			return place{object, name, sh}, !p.refuseLocked(path)
 		}
 		inner, ok := object[name].(map[string]any)
-		if !ok && (len(members(object[name])) > 0 || !shape.Types.Has(schema.Object)) {
+		if !ok && (len(members(object[name])) > 0 || !sh.Types.Has(schema.Object)) {
 			p.fault(path, "is not reached through objects alone; change the members of a list with add and remove")
 			return place{}, false
 		}
@@ -75,7 +75,7 @@ func (p *patcher) find(doc map[string]any, path string, build bool) (place, bool
 				object[name] = inner
 			}
 		}
-		object, parent, rest = inner, shape, after
+		object, parent, rest = inner, sh, after
 	}
 }
 
@@ -103,7 +103,7 @@ func (p *patcher) changeMembers(doc map[string]any, path string, add, remove []a
 	}
 	list := []any{}
 	for _, member := range members(stored) {
-		if key := p.identity(member, at.shape.Items, path); !unwanted[key] {
+		if key := p.identity(member, at.shape.Items(), path); !unwanted[key] {
 			list, has[key] = append(list, member), true
 		} else {
 			removed[key] = true
@@ -116,7 +116,7 @@ func (p *patcher) changeMembers(doc map[string]any, path string, add, remove []a
 		if has[canonical(member)] {
 			continue
 		}
-		member = p.admit(member, nil, at.shape.Items, path)
+		member = p.admit(member, nil, at.shape.Items(), path)
 		if key := canonical(member); !has[key] {
 			list, has[key] = append(list, member), true
 		}

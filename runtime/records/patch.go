@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -86,13 +87,13 @@ func (p *patcher) refuseLocked(path string) bool {
 
 // refuseWhole reports whether replacing a stored list or object would also
 // replace parts that the caller cannot see or set.
-func (p *patcher) refuseWhole(stored any, shape *resource.Shape, path string) bool {
+func (p *patcher) refuseWhole(stored any, sh *shape.Shape, path string) bool {
 	list, _ := stored.([]any)
 	if _, isObject := stored.(map[string]any); !isObject && len(list) == 0 {
 		return false
 	}
-	guarded := p.holdsLocked(stored, shape, path)
-	for inner := range shape.Paths(true) {
+	guarded := p.holdsLocked(stored, sh, path)
+	for inner := range sh.Paths(true) {
 		guarded = guarded || p.locked(resource.Join(path, inner))
 	}
 	if guarded {
@@ -101,90 +102,90 @@ func (p *patcher) refuseWhole(stored any, shape *resource.Shape, path string) bo
 	return guarded
 }
 
-func (p *patcher) holdsLocked(stored any, shape *resource.Shape, path string) bool {
+func (p *patcher) holdsLocked(stored any, sh *shape.Shape, path string) bool {
 	object, _ := stored.(map[string]any)
 	for name, member := range object {
-		at, inner := resource.Join(path, name), shape.Member(name)
-		if p.locked(at) || p.typed && inner == nil || p.holdsLocked(member, cmp.Or(inner, resource.Anything()), at) {
+		at, inner := resource.Join(path, name), sh.Member(name)
+		if p.locked(at) || p.typed && inner == nil || p.holdsLocked(member, cmp.Or(inner, shape.Anything()), at) {
 			return true
 		}
 	}
 	list, _ := stored.([]any)
-	return slices.ContainsFunc(list, func(member any) bool { return p.holdsLocked(member, shape.Items, path) })
+	return slices.ContainsFunc(list, func(member any) bool { return p.holdsLocked(member, sh.Items(), path) })
 }
 
 // member returns the shape of a member that exists for the caller, or nil. A
 // field that no schema names exists where the record holds it.
-func (p *patcher) member(object map[string]any, name string, parent *resource.Shape, path string) *resource.Shape {
+func (p *patcher) member(object map[string]any, name string, parent *shape.Shape, path string) *shape.Shape {
 	if p.hidden(path) {
 		return nil
 	}
-	shape := parent.Member(name)
-	if _, held := object[name]; shape == nil && (held || p.refers(path) || resource.Owned(p.Resource, path)) {
-		return resource.Anything()
+	sh := parent.Member(name)
+	if _, held := object[name]; sh == nil && (held || p.refers(path) || resource.Owned(p.Resource, path)) {
+		return shape.Anything()
 	}
-	return shape
+	return sh
 }
 
 // merge lays sent over an object. Fresh says that the object is new, so that a
 // null has no value to meet.
-func (p *patcher) merge(object, sent map[string]any, parent *resource.Shape, path string, fresh bool) {
+func (p *patcher) merge(object, sent map[string]any, parent *shape.Shape, path string, fresh bool) {
 	for _, name := range jsonvalue.Keys(sent) {
 		at, value := resource.Join(path, name), sent[name]
-		shape := p.member(object, name, parent, at)
+		sh := p.member(object, name, parent, at)
 		switch {
-		case shape == nil && value == nil:
-		case shape == nil && strings.Contains(name, ".") && p.has(at):
+		case sh == nil && value == nil:
+		case sh == nil && strings.Contains(name, ".") && p.has(at):
 			outer, inner, _ := strings.Cut(name, ".")
 			p.fault(at, "is a path, and set takes nested objects; write {%q: {%q: …}}", outer, inner)
-		case shape == nil:
+		case sh == nil:
 			p.unknown(at)
 		case value != nil:
-			p.set(object, name, value, shape, at)
-		case fresh && shape.Types.Has(schema.Null) && (path != "" || shape.Types != schema.Any) && !p.locked(at):
+			p.set(object, name, value, sh, at)
+		case fresh && sh.Types.Has(schema.Null) && (path != "" || sh.Types != schema.Any) && !p.locked(at):
 			object[name] = nil
 		default:
-			if shown, _ := p.value(object[name], shape, at); shown != nil && shown != "" {
+			if shown, _ := p.value(object[name], sh, at); shown != nil && shown != "" {
 				p.caller.Warn("%s was null, which leaves its value as it is; to clear it, name it in unset", at)
 			}
 		}
 	}
 }
 
-func (p *patcher) set(object map[string]any, name string, sent any, shape *resource.Shape, path string) {
+func (p *patcher) set(object map[string]any, name string, sent any, sh *shape.Shape, path string) {
 	stored := object[name]
-	if p.same(sent, stored, shape, path) {
+	if p.same(sent, stored, sh, path) {
 		return
 	}
 	inner, storedObject := stored.(map[string]any)
 	if patch, ok := sent.(map[string]any); ok && storedObject {
-		p.merge(inner, patch, shape, path, false)
+		p.merge(inner, patch, sh, path, false)
 		return
 	}
 	if sent == "" {
-		shown, present := p.value(stored, shape, path)
-		if _, isValue := p.value(sent, shape, path); !isValue && (!present || shown == nil) {
+		shown, present := p.value(stored, sh, path)
+		if _, isValue := p.value(sent, sh, path); !isValue && (!present || shown == nil) {
 			return
 		}
 	}
-	if !p.refuseLocked(path) && !p.refuseWhole(stored, shape, path) {
-		object[name] = p.admit(sent, stored, shape, path)
+	if !p.refuseLocked(path) && !p.refuseWhole(stored, sh, path) {
+		object[name] = p.admit(sent, stored, sh, path)
 	}
 }
 
 // asRead returns a stored value as it reached the caller.
-func (p *patcher) asRead(stored any, shape *resource.Shape, path string) (any, bool) {
-	shown, present := p.value(stored, shape, path)
+func (p *patcher) asRead(stored any, sh *shape.Shape, path string) (any, bool) {
+	shown, present := p.value(stored, sh, path)
 	if p.typed {
-		keepDeclared(shown, shape)
+		keepDeclared(shown, sh)
 	}
 	return shown, present
 }
 
-func keepDeclared(value any, shape *resource.Shape) {
+func keepDeclared(value any, sh *shape.Shape) {
 	object, _ := value.(map[string]any)
 	for name, member := range object {
-		if inner := shape.Member(name); inner != nil {
+		if inner := sh.Member(name); inner != nil {
 			keepDeclared(member, inner)
 		} else {
 			delete(object, name)
@@ -192,32 +193,32 @@ func keepDeclared(value any, shape *resource.Shape) {
 	}
 	list, _ := value.([]any)
 	for _, member := range list {
-		keepDeclared(member, shape.Items)
+		keepDeclared(member, sh.Items())
 	}
 }
 
 // same reports whether sent is a stored value as it was read, or as it is spelt.
-func (p *patcher) same(sent, stored any, shape *resource.Shape, path string) bool {
-	shown, present := p.asRead(stored, shape, path)
+func (p *patcher) same(sent, stored any, sh *shape.Shape, path string) bool {
+	shown, present := p.asRead(stored, sh, path)
 	return present && jsonvalue.Equal(sent, shown) || !schema.TypeOf(sent).Has(schema.Object|schema.Array) && jsonvalue.Equal(sent, stored)
 }
 
 // admit returns the value to store for sent. The members of a list that were
 // already in old keep their stored form.
-func (p *patcher) admit(sent, old any, shape *resource.Shape, path string) any {
-	if got := schema.TypeOf(sent); !shape.Types.Has(got) {
-		p.fault(path, "must be %s, not %s%s", typeName(shape.Types), typeName(got), clearingHint(sent))
+func (p *patcher) admit(sent, old any, sh *shape.Shape, path string) any {
+	if got := schema.TypeOf(sent); !sh.Types.Has(got) {
+		p.fault(path, "must be %s, not %s%s", typeName(sh.Types), typeName(got), clearingHint(sent))
 		return nil
 	}
 	switch sent := sent.(type) {
 	case map[string]any:
 		object := map[string]any{}
-		p.merge(object, sent, shape, path, true)
+		p.merge(object, sent, sh, path, true)
 		return object
 	case []any:
 		kept := map[string][]any{}
 		for _, member := range members(old) {
-			key := p.identity(member, shape.Items, path)
+			key := p.identity(member, sh.Items(), path)
 			kept[key] = append(kept[key], member)
 		}
 		list := make([]any, len(sent))
@@ -225,7 +226,7 @@ func (p *patcher) admit(sent, old any, shape *resource.Shape, path string) any {
 			if key := canonical(member); len(kept[key]) > 0 {
 				list[i], kept[key] = kept[key][0], kept[key][1:]
 			} else {
-				list[i] = p.admit(member, nil, shape.Items, path)
+				list[i] = p.admit(member, nil, sh.Items(), path)
 			}
 		}
 		return list
@@ -235,8 +236,8 @@ func (p *patcher) admit(sent, old any, shape *resource.Shape, path string) any {
 		} else if ok {
 			p.caller.Warn("%s is not a reference, so %s is stored as text", path, quote(sent))
 		}
-		if shown, ok := respell(sent, shape); !ok || shown != sent {
-			p.fault(path, "must be a valid %s%s", cmp.Or(formats[shape.Format], shape.Format, "value"), clearingHint(sent))
+		if shown, ok := respell(sent, sh); !ok || shown != sent {
+			p.fault(path, "must be a valid %s%s", cmp.Or(formats[sh.Format], sh.Format, "value"), clearingHint(sent))
 		}
 	}
 	return sent

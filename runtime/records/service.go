@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
@@ -104,7 +105,7 @@ type catalog struct {
 // grow with the number of itemtypes.
 type itemtype struct {
 	*spec.Resource
-	shape      func() *resource.Shape
+	shape      func() *shape.Shape
 	validator  func() (*validate.Validator, error)
 	searchable func() []query.Field
 	// views holds a *view for each viewKey.
@@ -114,7 +115,7 @@ type itemtype struct {
 func newItemtype(r *spec.Resource) *itemtype {
 	return &itemtype{
 		Resource:   r,
-		shape:      sync.OnceValue(func() *resource.Shape { return resource.ShapeOf(r) }),
+		shape:      sync.OnceValue(func() *shape.Shape { return resource.ShapeOf(r) }),
 		validator:  sync.OnceValues(func() (*validate.Validator, error) { return validate.Compile(r.Schema, r.Defs) }),
 		searchable: sync.OnceValue(func() []query.Field { return query.Searchable(r) }),
 	}

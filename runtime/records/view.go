@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/shape"
 	contracts "github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
@@ -40,7 +41,7 @@ func newView(t *itemtype, p *policy.Policy, grants policy.Grants, handwritten bo
 	v := &view{itemtype: t, policy: p, access: grants.Records(&r)}
 	v.hides = sync.OnceValue(func() map[string]bool {
 		hides := map[string]bool{}
-		for name := range t.shape().Fields {
+		for name := range t.shape().Fields() {
 			hides[name] = v.access.Hidden(name)
 		}
 		return hides
@@ -72,17 +73,17 @@ func (t *itemtype) field(path string) query.Field {
 }
 
 // at returns the shape at a path that the itemtype declares or mentions, or nil.
-func (t *itemtype) at(path string) *resource.Shape {
+func (t *itemtype) at(path string) *shape.Shape {
 	root := t.shape()
-	if shape := root.Fields[path]; shape != nil {
-		return shape
+	if sh := root.Fields()[path]; sh != nil {
+		return sh
 	}
-	if shape := root.At(path); shape != nil {
-		return shape
+	if sh := root.At(path); sh != nil {
+		return sh
 	}
 	if path != "" && (path == t.Label || t.refers(path) || slices.Contains(t.Sorts, path) || slices.Contains(t.Searchable, path) ||
 		path == t.Sort || "-"+path == t.Sort) {
-		return resource.Anything()
+		return shape.Anything()
 	}
 	return nil
 }
@@ -121,11 +122,11 @@ func (v *view) record(fields map[string]any) Record {
 	return record
 }
 
-func (v *view) object(stored map[string]any, shape *resource.Shape, path string) map[string]any {
+func (v *view) object(stored map[string]any, sh *shape.Shape, path string) map[string]any {
 	shown := make(map[string]any, len(stored)+1)
 	for name, member := range stored {
 		if at := resource.Join(path, name); !v.hidden(at) {
-			if value, ok := v.value(member, shape.Member(name), at); ok {
+			if value, ok := v.value(member, sh.Member(name), at); ok {
 				shown[name] = value
 			}
 		}
@@ -135,17 +136,17 @@ func (v *view) object(stored map[string]any, shape *resource.Shape, path string)
 
 // value returns a stored value as the caller sees it, or false if it stands for
 // none. What cannot be converted to its shape stays as it is.
-func (v *view) value(stored any, shape *resource.Shape, path string) (any, bool) {
-	if shape == nil {
-		shape = resource.Anything()
+func (v *view) value(stored any, sh *shape.Shape, path string) (any, bool) {
+	if sh == nil {
+		sh = shape.Anything()
 	}
 	if stored == nil {
-		return nil, shape.Types.Has(schema.Null)
+		return nil, sh.Types.Has(schema.Null)
 	}
-	if _, isList := stored.([]any); isList || shape.Is(schema.Array) {
+	if _, isList := stored.([]any); isList || sh.Is(schema.Array) {
 		shown := []any{}
 		for _, member := range members(stored) {
-			items := shape.Items
+			items := sh.Items()
 			if _, nested := member.([]any); !isList && !nested && items.Is(schema.Array) {
 				items = nil // a lone value is not wrapped twice
 			}
@@ -156,9 +157,9 @@ func (v *view) value(stored any, shape *resource.Shape, path string) (any, bool)
 		return shown, stored != ""
 	}
 	if object, ok := stored.(map[string]any); ok {
-		return v.object(object, shape, path), true
+		return v.object(object, sh, path), true
 	}
-	return respell(stored, shape)
+	return respell(stored, sh)
 }
 
 // members returns what a list field holds, even when it holds a lone value.
@@ -174,21 +175,21 @@ func members(stored any) []any {
 
 // respell converts a scalar as filters do, so that a record shows the value by
 // which it is found.
-func respell(stored any, shape *resource.Shape) (any, bool) {
+func respell(stored any, sh *shape.Shape) (any, bool) {
 	text, isText := stored.(string)
 	if isText && text == "" {
-		return stored, shape.Types.Has(schema.String) && shape.Format == "" && (shape.Enum == nil || slices.Contains(shape.Enum, stored))
+		return stored, sh.Types.Has(schema.String) && sh.Format == "" && (sh.Enum == nil || slices.Contains(sh.Enum, stored))
 	}
 	kind := query.Untyped
 	switch {
-	case shape.Is(schema.Number | schema.Integer):
+	case sh.Is(schema.Number | schema.Integer):
 		kind = query.Number
-	case shape.Is(schema.Boolean):
+	case sh.Is(schema.Boolean):
 		kind = query.Bool
-	case !shape.Is(schema.String):
-	case shape.Format == "date":
+	case !sh.Is(schema.String):
+	case sh.Format == "date":
 		kind = query.Date
-	case shape.Format == "date-time":
+	case sh.Format == "date-time":
 		if _, err := time.Parse(time.RFC3339, text); err != nil {
 			kind = query.DateTime
 		}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -76,23 +77,32 @@ func TypeOf(v any) Types {
 // Admits returns every type that a valid instance of s can have, looking
 // through references, combinators, enum and const. It may say too much, never
 // too little. Number in the result implies Integer.
-func (s *Schema) Admits(defs Lookup) Types { return s.admits(defs, map[string]Types{}) }
+func (s *Schema) Admits(defs Lookup) Types { return admitted.Of(s, defs) }
 
-// admits asks each definition once; one that is being asked admits anything.
-func (s *Schema) admits(defs Lookup, known map[string]Types) Types {
-	switch {
-	case s == nil:
-		return Any
-	case s.Never:
+var admitted = Fold[Types]{
+	Unknown: Any,
+	Own:     (*Schema).OwnTypes,
+	All: func(parts []Types) Types {
+		shared := Any
+		for _, t := range parts {
+			shared &= t
+		}
+		return shared.withIntegers()
+	},
+	Any: func(branches []Types) (either Types) {
+		for _, t := range branches {
+			either |= t
+		}
+		return either
+	},
+}
+
+// OwnTypes is [Schema.Admits] by type, enum and const alone.
+func (s *Schema) OwnTypes() Types {
+	if s.Never {
 		return 0
 	}
-	t := Any
-	if s.Type != 0 {
-		t = s.Type
-		if t.Has(Number) {
-			t |= Integer
-		}
-	}
+	t := cmp.Or(s.Type, Any).withIntegers()
 	if s.Const != nil {
 		t &= TypeOf(*s.Const)
 	}
@@ -103,27 +113,12 @@ func (s *Schema) admits(defs Lookup, known map[string]Types) Types {
 		}
 		t &= members
 	}
-	if s.Ref != "" {
-		if _, asked := known[s.Ref]; !asked {
-			known[s.Ref] = Any
-			known[s.Ref] = defs(s.Ref).admits(defs, known)
-		}
-		t &= known[s.Ref]
-	}
-	for _, part := range s.AllOf {
-		t &= part.admits(defs, known)
-	}
-	for _, union := range [][]*Schema{s.AnyOf, s.OneOf} {
-		var branches Types
-		for _, branch := range union {
-			branches |= branch.admits(defs, known)
-		}
-		if union != nil {
-			t &= branches
-		}
-	}
+	return t.withIntegers()
+}
+
+func (t Types) withIntegers() Types {
 	if t.Has(Number) {
-		t |= Integer
+		return t | Integer
 	}
 	return t
 }

@@ -9,8 +9,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/internal/validate"
-	"github.com/joinery-mcp/joinery/runtime/internal/shape"
+	"github.com/joinery-mcp/joinery/runtime/internal/mend"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/policy"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -101,14 +102,27 @@ func (v *View) Tool(whole *spec.Tool, defs schema.Lookup) *Tool {
 // A Checker is a compiled schema.
 type Checker struct {
 	*validate.Validator
-	*shape.Shape
+	mend.Mender
+}
+
+// At returns the schema of the member at a path of names, passing through lists,
+// or nil when none is declared.
+func (c *Checker) At(path []string) *schema.Schema {
+	at := c.Shape
+	for _, name := range path {
+		at = at.Field(name)
+		if at == nil {
+			return nil
+		}
+	}
+	return at.Schema
 }
 
 // LazyChecker returns a function that compiles s on its first call.
 func LazyChecker(s *schema.Schema, defs schema.Lookup) func() (*Checker, error) {
 	return sync.OnceValues(func() (*Checker, error) {
 		validator, err := validate.Compile(s, defs)
-		return &Checker{validator, shape.Of(s, defs)}, err
+		return &Checker{validator, mend.Mender{Shape: shape.Admitted(s, defs)}}, err
 	})
 }
 

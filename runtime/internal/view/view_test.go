@@ -98,6 +98,26 @@ func TestAToolThatIsReadAtRunTimeLosesHiddenFieldsInItsOwnDefinitions(t *testing
 	}
 }
 
+func TestAHandlersOutputLosesAHiddenFieldWhereverItIsDeclared(t *testing.T) {
+	const site = `{"properties": {"site": {"properties": {"alarm": {}}}}}`
+	for output, c := range map[string]struct{ value, want string }{
+		`"required": ["cost"]`:                                          {`{"cost": 1}`, `{}`},
+		`"if": {"required": ["site"]}, "then": ` + site:                 {`{"site": {"alarm": 1}}`, `{"site":{}}`},
+		`"dependentSchemas": {"site": ` + site + `}`:                    {`{"site": {"alarm": 1}}`, `{"site":{}}`},
+		`"anyOf": [` + site + `, {"required": ["name"]}]`:               {`{"site": {"alarm": 1}}`, `{"site":{}}`},
+		`"prefixItems": [` + site + `]`:                                 {`[{"site": {"alarm": 1}}]`, `[{"site":{}}]`},
+		`"patternProperties": {"^s": {"properties": {"password": {}}}}`: {`{"site": {"password": 1}}`, `{"site":{}}`},
+	} {
+		tool := clerk(nil).Tool(&spec.Tool{Input: &schema.Schema{}, Output: parse(`{"x-reads": "task", ` + output + `}`)}, nil)
+
+		settled := must(tool.OutputChecker()).Settle(decode(c.value))
+
+		if got := string(must(jsonvalue.Encode(settled))); got != c.want {
+			t.Errorf("%s gave %s, want %s", output, got, c.want)
+		}
+	}
+}
+
 func TestDefinitionsThatDoubleAtEachLevelStaySmall(t *testing.T) {
 	const levels = 60
 	for _, level := range []string{`{"properties": {"site": %[1]s, "depot": %[1]s}}`, `{"anyOf": [%[1]s, %[1]s]}`} {

@@ -1,30 +1,32 @@
-package shape
+package mend
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 // Empty turns, in place, Go's nil lists and maps into empty ones.
-func (sh *Shape) Empty(v any) any { return (&fitter{keepWithheld: true}).value(sh, v, newPath()) }
+func (m Mender) Empty(v any) any { return (&fitter{keepWithheld: true}).value(m.Shape, v, newPath()) }
 
 // Settle finishes a handler's output: as Empty, and members that the caller's
 // view withholds are dropped.
-func (sh *Shape) Settle(v any) any { return (&fitter{}).value(sh, v, newPath()) }
+func (m Mender) Settle(v any) any { return (&fitter{}).value(m.Shape, v, newPath()) }
 
 // Fit makes data that we do not own meet its contract, in place: unambiguous
 // spellings are converted, and what still does not fit is left out. It returns
 // the fields that it left out, and any fault that leaving out cannot mend.
-func (sh *Shape) Fit(v map[string]any, validator *validate.Validator) (leftOut []string, faults []validate.Fault) {
+func (m Mender) Fit(v map[string]any, validator *validate.Validator) (leftOut []string, faults []validate.Fault) {
 	const rounds = 16
 	f := fitter{foreign: true}
-	f.value(sh, v, newPath())
+	f.value(m.Shape, v, newPath())
 	for range rounds {
 		if faults = validator.Check(v); !f.prune(v, faults) {
 			break
@@ -33,41 +35,36 @@ func (sh *Shape) Fit(v map[string]any, validator *validate.Validator) (leftOut [
 	return jsonvalue.Keys(f.leftOut), faults
 }
 
-// newPath has room for the usual depth, so that a step down allocates nothing.
-func newPath() []string { return make([]string, 0, 8) }
-
 type fitter struct {
 	foreign, keepWithheld bool
 	leftOut               map[string]bool
 }
 
-func (f *fitter) value(sh *Shape, v any, path []string) any {
-	if sh == nil {
+func (f *fitter) value(sh *shape.Shape, v any, path []string) any {
+	if sh == shape.Anything() {
 		return v
 	}
-	if !sh.types.Has(schema.TypeOf(v)) {
-		v = f.convert(v, sh.types)
+	if !sh.Types.Has(schema.TypeOf(v)) {
+		v = f.convert(v, sh.Types)
 	}
 	switch v := v.(type) {
 	case json.Number:
-		return sh.whole(v)
+		return whole(v, sh)
 	case []any:
 		for i := range v {
-			v[i] = f.value(sh.inner().item, v[i], path)
+			v[i] = f.value(sh.Items(), v[i], path)
 		}
 	case map[string]any:
-		in := sh.inner()
-		for _, name := range in.withheld {
+		for _, name := range sh.Withheld {
 			if !f.keepWithheld {
 				delete(v, name)
 			}
 		}
 		for name, value := range v {
-			member, _ := in.member(name)
-			switch mends := f.foreign && member != nil; {
-			case mends && value == nil && !member.types.Has(schema.Null) && !slices.Contains(in.required, name):
-				delete(v, name) // null spells absent, so nothing is lost
-			case mends && member.types == 0:
+			switch member := cmp.Or(sh.Member(name), nothing); {
+			case f.foreign && value == nil && meansAbsent(sh, name, member):
+				delete(v, name)
+			case f.foreign && member.Types == 0:
 				delete(v, name)
 				f.leave(append(path, name))
 			default:
