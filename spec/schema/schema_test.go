@@ -3,6 +3,7 @@ package schema_test
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -50,6 +51,30 @@ func TestAdmits(t *testing.T) {
 	} {
 		if got := parse(t, text).Admits(defs.Get).String(); got != want {
 			t.Errorf("%s admits %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestPartsFollowOnlyTheKeywordsAskedFor(t *testing.T) {
+	defs := schema.Defs{"Loop": parse(t, `{"title": "loop", "anyOf": [{"$ref": "../defs/Loop.json"}]}`)}
+	s := parse(t, `{"allOf": [{"title": "all", "oneOf": [{"$ref": "../defs/Loop.json"}]}, {"$ref": "../defs/Loop.json"}],
+		"if": {"title": "if"}, "then": {"title": "then"}, "dependentSchemas": {"a": {"title": "dependent"}},
+		"items": {"title": "item"}, "properties": {"a": {"title": "member"}}}`)
+	for follow, want := range map[schema.Follow]string{
+		0:              "all! loop! ",
+		schema.Lists:   "item all! loop! ",
+		schema.InPlace: "all! loop loop! then dependent if ",
+	} {
+		var got strings.Builder
+
+		for part, always := range s.Parts(defs.Get, follow) {
+			if part.Title != "" {
+				got.WriteString(part.Title + map[bool]string{true: "! ", false: " "}[always])
+			}
+		}
+
+		if got.String() != want {
+			t.Errorf("%b gave %q, want %q", follow, got.String(), want)
 		}
 	}
 }

@@ -93,7 +93,7 @@ func FieldOf(r *spec.Resource, path string) (Field, bool) {
 	if r == nil {
 		return Field{Path: path}, false
 	}
-	if found := shapesAt(r.Defs, shapes(r.Defs, r.Schema), path); len(found) > 0 {
+	if found := partsAt(r.Defs, parts(r.Defs, r.Schema), path); len(found) > 0 {
 		return Field{path, kindOf(found)}, true
 	}
 	if path == r.TenantField || slices.ContainsFunc(r.References, func(ref spec.Reference) bool { return ref.Field == path }) {
@@ -108,16 +108,16 @@ const maxDeclared = 256
 // Declared lists the scalar fields of r's schema, outer ones first.
 func Declared(r *spec.Resource) []Field {
 	type object struct {
-		prefix string
-		shapes []*schema.Schema
+		prefix  string
+		schemas []*schema.Schema
 	}
 	var fields []Field
-	queue := []object{{"", shapes(r.Defs, r.Schema)}}
+	queue := []object{{"", parts(r.Defs, r.Schema)}}
 	for i := 0; i < min(len(queue), maxDeclared) && len(fields) < maxDeclared; i++ {
 		members := map[string][]*schema.Schema{}
-		for _, s := range queue[i].shapes {
+		for _, s := range queue[i].schemas {
 			for name, property := range s.Properties {
-				members[name] = append(members[name], shapes(r.Defs, property)...)
+				members[name] = append(members[name], parts(r.Defs, property)...)
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(members)) {
@@ -158,38 +158,25 @@ func Searchable(r *spec.Resource) []Field {
 	return fields
 }
 
-// shapes lists s and every schema that speaks of the same values: through
-// references, combinators and the items of lists.
-func shapes(defs schema.Lookup, s *schema.Schema) []*schema.Schema {
-	var all []*schema.Schema
-	var add func(*schema.Schema)
-	add = func(s *schema.Schema) {
-		if s == nil || slices.Contains(all, s) {
-			return
-		}
-		all = append(all, s)
-		if s.Ref != "" && defs != nil {
-			add(defs(s.Ref))
-		}
-		add(s.Items)
-		for _, part := range slices.Concat(s.AllOf, s.AnyOf, s.OneOf, s.PrefixItems) {
-			add(part)
-		}
+// parts lists s and every schema that speaks of the same values, the items of lists
+// included. Stored indexes rest on this list and its order.
+func parts(defs schema.Lookup, s *schema.Schema) (all []*schema.Schema) {
+	for part := range s.Parts(defs, schema.Unions|schema.Lists) {
+		all = append(all, part)
 	}
-	add(s)
 	return all
 }
 
-func shapesAt(defs schema.Lookup, parents []*schema.Schema, path string) []*schema.Schema {
+func partsAt(defs schema.Lookup, parents []*schema.Schema, path string) []*schema.Schema {
 	member := func(name string) (found []*schema.Schema) {
 		for _, s := range parents {
 			property, ok := s.Properties[name]
 			if !ok && s.AdditionalProperties != nil && !s.AdditionalProperties.Never && !strings.Contains(name, ".") {
 				property = s.AdditionalProperties
 			}
-			for _, shape := range shapes(defs, property) {
-				if !slices.Contains(found, shape) {
-					found = append(found, shape)
+			for _, part := range parts(defs, property) {
+				if !slices.Contains(found, part) {
+					found = append(found, part)
 				}
 			}
 		}
@@ -201,15 +188,15 @@ func shapesAt(defs schema.Lookup, parents []*schema.Schema, path string) []*sche
 			continue
 		}
 		if inner := member(path[:i]); len(inner) > 0 {
-			found = append(found, shapesAt(defs, inner, path[i+1:])...)
+			found = append(found, partsAt(defs, inner, path[i+1:])...)
 		}
 	}
 	return found
 }
 
-func typesOf(shapes []*schema.Schema) schema.Types {
+func typesOf(schemas []*schema.Schema) schema.Types {
 	var types schema.Types
-	for _, s := range shapes {
+	for _, s := range schemas {
 		types |= s.Type
 		for _, v := range s.Enum {
 			types |= schema.TypeOf(v)
@@ -224,14 +211,14 @@ func typesOf(shapes []*schema.Schema) schema.Types {
 	return types &^ (schema.Null | schema.Array)
 }
 
-func kindOf(shapes []*schema.Schema) Kind {
-	switch typesOf(shapes) {
+func kindOf(schemas []*schema.Schema) Kind {
+	switch typesOf(schemas) {
 	case schema.Integer, schema.Number, schema.Integer | schema.Number:
 		return Number
 	case schema.Boolean:
 		return Bool
 	case schema.String:
-		for _, s := range shapes {
+		for _, s := range schemas {
 			switch s.Format {
 			case "date":
 				return Date
