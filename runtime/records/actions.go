@@ -9,6 +9,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/mend"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
@@ -162,7 +163,7 @@ func (d *draft) stampTenant(e *edit) {
 		inner := map[string]any{}
 		object[name], object = inner, inner
 	}
-	object[names[len(names)-1]], _ = respell(d.caller.Tenant, cmp.Or(e.at(e.TenantField), shape.Anything()))
+	object[names[len(names)-1]], _ = mend.Respell(d.caller.Tenant, cmp.Or(e.at(e.TenantField), shape.Anything()))
 }
 
 // updateAll patches the records that matched the filter before the plan began.

@@ -9,6 +9,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/mend"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
@@ -236,7 +237,7 @@ func (p *patcher) admit(sent, old any, sh *shape.Shape, path string) any {
 		} else if ok {
 			p.caller.Warn("%s is not a reference, so %s is stored as text", path, quote(sent))
 		}
-		if shown, ok := respell(sent, sh); !ok || shown != sent {
+		if shown, ok := mend.Respell(sent, sh); !ok || shown != sent {
 			p.fault(path, "must be a valid %s%s", cmp.Or(formats[sh.Format], sh.Format, "value"), clearingHint(sent))
 		}
 	}

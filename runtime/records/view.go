@@ -3,10 +3,10 @@ package records
 import (
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
+	"github.com/joinery-mcp/joinery/runtime/internal/mend"
 	contracts "github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
@@ -159,7 +159,7 @@ func (v *view) value(stored any, sh *shape.Shape, path string) (any, bool) {
 	if object, ok := stored.(map[string]any); ok {
 		return v.object(object, sh, path), true
 	}
-	return respell(stored, sh)
+	return mend.Respell(stored, sh)
 }
 
 // members returns what a list field holds, even when it holds a lone value.
@@ -171,43 +171,6 @@ func members(stored any) []any {
 		return nil
 	}
 	return []any{stored}
-}
-
-// respell converts a scalar as filters do, so that a record shows the value by
-// which it is found.
-func respell(stored any, sh *shape.Shape) (any, bool) {
-	text, isText := stored.(string)
-	if isText && text == "" {
-		return stored, sh.Types.Has(schema.String) && sh.Format == "" && (sh.Enum == nil || slices.Contains(sh.Enum, stored))
-	}
-	kind := query.Untyped
-	switch {
-	case sh.Is(schema.Number | schema.Integer):
-		kind = query.Number
-	case sh.Is(schema.Boolean):
-		kind = query.Bool
-	case !sh.Is(schema.String):
-	case sh.Format == "date":
-		kind = query.Date
-	case sh.Format == "date-time":
-		if _, err := time.Parse(time.RFC3339, text); err != nil {
-			kind = query.DateTime
-		}
-	case !isText:
-		kind = query.Text
-	}
-	if kind == query.Untyped {
-		return stored, true
-	}
-	value, ok := kind.Normalize(stored)
-	if !ok {
-		return stored, true
-	}
-	if kind == query.DateTime {
-		t, _ := time.Parse(time.RFC3339, value.(string))
-		return t.Format(time.RFC3339Nano), true
-	}
-	return value, true
 }
 
 // difference returns the outer fields in which two documents differ.

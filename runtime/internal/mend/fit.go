@@ -28,7 +28,8 @@ func (m Mender) Fit(v map[string]any, validator *validate.Validator) (leftOut []
 	f := fitter{foreign: true}
 	f.value(m.Shape, v, newPath())
 	for range rounds {
-		if faults = validator.Check(v); !f.prune(v, faults) {
+		faults = validator.Check(v)
+		if !f.prune(v, faults) {
 			break
 		}
 	}
@@ -44,8 +45,14 @@ func (f *fitter) value(sh *shape.Shape, v any, path []string) any {
 	if sh == shape.Anything() {
 		return v
 	}
-	if !sh.Types.Has(schema.TypeOf(v)) {
-		v = f.convert(v, sh.Types)
+	switch {
+	case sh.Types.Has(schema.TypeOf(v)):
+	case v == nil && sh.Types.Has(schema.Array):
+		v = []any{}
+	case v == nil && sh.Types.Has(schema.Object):
+		v = map[string]any{}
+	case v != nil && f.foreign:
+		v = convert(v, sh)
 	}
 	switch v := v.(type) {
 	case json.Number:
@@ -71,34 +78,6 @@ func (f *fitter) value(sh *shape.Shape, v any, path []string) any {
 				v[name] = f.value(member, value, append(path, name))
 			}
 		}
-	}
-	return v
-}
-
-func (f *fitter) convert(v any, want schema.Types) any {
-	switch {
-	case v == nil && want.Has(schema.Array):
-		return []any{}
-	case v == nil && want.Has(schema.Object):
-		return map[string]any{}
-	case v == nil || !f.foreign:
-		return v
-	}
-	switch v := v.(type) {
-	case string:
-		if want.Has(schema.Integer) && jsonvalue.IsNumber(v) {
-			return json.Number(v)
-		}
-		if lower := strings.ToLower(v); want.Has(schema.Boolean) && (lower == "true" || lower == "false") {
-			return lower == "true"
-		}
-	case json.Number:
-		if want.Has(schema.String) {
-			return string(v)
-		}
-	}
-	if want&^schema.Null == schema.Array && v != "" {
-		return []any{v}
 	}
 	return v
 }
@@ -138,7 +117,8 @@ func mark(v any, path []string) (names []string, ok bool) {
 		last := i == len(path)-1
 		switch parent := v.(type) {
 		case map[string]any:
-			if names = append(names, step); last {
+			names = append(names, step)
+			if last {
 				parent[step] = dropped{}
 				return names, true
 			}

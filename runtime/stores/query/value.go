@@ -4,105 +4,59 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/joinery-mcp/joinery/internal/spelling"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
-
-// instant has a fixed width, so that instants compare as text.
-const instant = "2006-01-02T15:04:05.000000000Z"
 
 // Normalize returns what a stored scalar means in a field of this kind, or false
 // when it is no value: null, "", a list, an object, or something that does not
 // fit. A Number is a json.Number, a Date is "2006-01-02", and a DateTime is RFC
 // 3339 in UTC with nine decimals. Normalizing twice changes nothing.
 func (k Kind) Normalize(v any) (any, bool) {
-	switch s := v.(type) {
+	// A value that has the kind's type is returned as it came, so that a scan allocates nothing.
+	switch scalar := v.(type) {
 	case string:
 		if k == Text || k == Untyped {
-			return present(v, s != "")
+			return present(v, scalar != "")
 		}
-		return k.parse(strings.TrimSpace(s))
 	case json.Number:
-		if k == Text {
-			return string(s), true
+		if k == Number || k == Untyped {
+			return present(v, jsonvalue.Short(scalar))
 		}
-		return present(v, (k == Number || k == Untyped) && jsonvalue.Short(s))
 	case bool:
-		if k == Text {
-			return strconv.FormatBool(s), true
+		if k == Bool || k == Untyped {
+			return v, true
 		}
-		return present(v, k == Bool || k == Untyped)
+	default:
+		return nil, false
 	}
-	return nil, false
+	switch k {
+	case Text:
+		return present(spelling.Text(v))
+	case Number:
+		return present(spelling.Number(v))
+	case Bool:
+		return present(spelling.Bool(v))
+	case Date:
+		t, ok := spelling.Time(v)
+		return present(t.Format(time.DateOnly), ok)
+	}
+	t, ok := spelling.Instant(v)
+	return present(t.Format(instant), ok)
 }
 
-func present(v any, ok bool) (any, bool) {
+// instant has a fixed width, so that instants compare as text.
+const instant = "2006-01-02T15:04:05.000000000Z"
+
+func present[T any](v T, ok bool) (any, bool) {
 	if !ok {
 		return nil, false
 	}
 	return v, true
-}
-
-func (k Kind) parse(s string) (any, bool) {
-	switch k {
-	case Number:
-		return parseNumber(s)
-	case Bool:
-		yes := strings.EqualFold(s, "true")
-		return present(yes, yes || strings.EqualFold(s, "false"))
-	case Date:
-		t, ok := parseTime(s)
-		return present(t.Format(time.DateOnly), ok)
-	}
-	t, ok := parseTime(s)
-	t = t.UTC()
-	return present(t.Format(instant), ok && t.Year() >= 0 && t.Year() <= 9999)
-}
-
-// typedNumber is a number as people type it, such as "+5", "007" or ".5".
-var typedNumber = regexp.MustCompile(`^(?:\+|(-))?0*(\d*)(?:\.(\d*))?$`)
-
-func parseNumber(s string) (any, bool) {
-	if jsonvalue.IsNumber(s) {
-		return json.Number(s), true
-	}
-	m := typedNumber.FindStringSubmatch(s)
-	if m == nil || !strings.ContainsAny(s, "0123456789") {
-		return nil, false
-	}
-	s = strings.TrimSuffix(m[1]+cmp.Or(m[2], "0")+"."+m[3], ".")
-	return present(json.Number(s), jsonvalue.IsNumber(s))
-}
-
-var (
-	dashed = []string{
-		time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700",
-		"2006-01-02 15:04:05Z07:00", time.DateTime, "2006-01-02 15:04", "2006-1-2",
-	}
-	slashed = []string{
-		"1/2/2006", "1/2/2006 15:04", "1/2/2006 15:04:05", "1/2/2006 3:04 PM", "1/2/2006 3:04:05 PM",
-		"1/2/2006, 3:04:05 PM", "2006/1/2",
-	}
-)
-
-// parseTime reads ISO 8601 and JOE's month-first dates. Without a zone it is UTC.
-func parseTime(s string) (time.Time, bool) {
-	layouts := dashed
-	if strings.Contains(s, "/") {
-		layouts = slashed
-	} else if len(s) <= len(time.DateOnly) {
-		layouts = dashed[len(dashed)-1:]
-	}
-	for _, layout := range layouts {
-		if t, err := time.Parse(layout, strings.ToUpper(s)); err == nil {
-			return t, true
-		}
-	}
-	return time.Time{}, false
 }
 
 // Compare orders two normalized values: numbers by their exact value, then text

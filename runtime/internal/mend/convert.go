@@ -1,0 +1,84 @@
+package mend
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/joinery-mcp/joinery/internal/shape"
+	"github.com/joinery-mcp/joinery/internal/spelling"
+	"github.com/joinery-mcp/joinery/spec/schema"
+)
+
+const numeric = schema.Number | schema.Integer
+
+// Respell returns a record's stored scalar as filters read it, so that the record
+// shows the value by which it is found, or false if it stands for none. It stays as
+// it is where the place has several types, or where it cannot be converted.
+func Respell(stored any, sh *shape.Shape) (any, bool) {
+	text, isText := stored.(string)
+	switch {
+	case isText && text == "":
+		return stored, sh.Types.Has(schema.String) && sh.Format == "" && (sh.Enum == nil || slices.Contains(sh.Enum, stored))
+	case sh.Is(schema.String) && sh.Format == "date":
+		if t, ok := spelling.Time(stored); ok {
+			return t.Format(time.DateOnly), true
+		}
+	case sh.Is(schema.String) && sh.Format == "date-time":
+		if _, err := time.Parse(time.RFC3339, text); err == nil {
+			break
+		}
+		if t, ok := spelling.Instant(stored); ok {
+			return t.Format(time.RFC3339Nano), true
+		}
+	case hasOneScalarType(sh):
+		if value, ok := retype(stored, sh.Types); ok {
+			return value, true
+		}
+	}
+	return stored, true
+}
+
+func hasOneScalarType(sh *shape.Shape) bool {
+	return sh.Is(schema.String) || sh.Is(numeric) || sh.Is(schema.Boolean)
+}
+
+// retype reads text as a number or a boolean, and those as text, if that is wanted.
+func retype(v any, want schema.Types) (any, bool) {
+	if _, isText := v.(string); !isText {
+		text, ok := spelling.Text(v)
+		if ok && want.Has(schema.String) {
+			return text, true
+		}
+		return nil, false
+	}
+	if want.Has(numeric) {
+		if n, ok := spelling.Number(v); ok {
+			return n, true
+		}
+	}
+	value, ok := spelling.Bool(v)
+	return value, ok && want.Has(schema.Boolean)
+}
+
+// convert returns what a value of the wrong type stands for in data that we do not
+// own, or the value itself. Unlike a record's, such data follows no custom that we
+// know: "007" may be a code, "010" octal and "01/02/2027" in February. So a scalar
+// changes only where its new type writes it the same way.
+func convert(v any, sh *shape.Shape) any {
+	if sh.Is(schema.Array) && v != "" && !sh.Element().Is(schema.Array) {
+		return []any{v}
+	}
+	value, ok := retype(v, sh.Types)
+	was, _ := spelling.Text(v)
+	is, _ := spelling.Text(value)
+	if hasOneScalarType(sh) {
+		was = strings.TrimSpace(was)
+	} else if schema.TypeOf(v) == schema.Boolean {
+		return v // beside a number, true could as well be 1
+	}
+	if ok && strings.EqualFold(was, is) {
+		return value
+	}
+	return v
+}
