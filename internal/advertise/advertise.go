@@ -25,7 +25,8 @@ func Tool(tool *spec.Tool, defs schema.Lookup) (Listed, error) {
 	listed := Listed{Name: tool.Name, Title: tool.Title, Description: tool.Description, Annotations: tool.Annotations}
 	input, kept := root(tool.Input, defs, forModels)
 	var err error
-	if listed.Input, err = input.Bundle(kept.Get); err == nil && tool.Output != nil {
+	listed.Input, err = input.Bundle(kept.Get)
+	if err == nil && tool.Output != nil {
 		output, kept := root(tool.Output, defs, forValidators)
 		listed.Output, err = output.Bundle(kept.Get)
 	}
@@ -58,7 +59,8 @@ func Within(s *schema.Schema, defs schema.Lookup, maxBytes int) (data json.RawMe
 		l := newLoosener(s, defs, levels)
 		return l.loosen(s, 0).Bundle(l.kept.Get)
 	}
-	if data, err = view(-1); err != nil || len(data) <= maxBytes {
+	data, err = view(-1)
+	if err != nil || len(data) <= maxBytes {
 		return data, false, err
 	}
 	for levels := range deepest {

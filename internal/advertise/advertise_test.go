@@ -63,7 +63,8 @@ func TestRespellsForHosts(t *testing.T) {
 		entry := listed(t, `{"properties":{"p":`+c.contract+`}}`)
 
 		for got, want := range map[*json.RawMessage]string{&entry.Input: c.input, &entry.Output: c.output} {
-			if want = `{"type":"object","properties":{"p":` + want + `}}`; string(*got) != want {
+			want = `{"type":"object","properties":{"p":` + want + `}}`
+			if string(*got) != want {
 				t.Errorf("%s:\n got %s\nwant %s", c.contract, *got, want)
 			}
 		}
@@ -186,7 +187,8 @@ func TestNeverStricterThanTheSuite(t *testing.T) {
 			var objects, wrapped []any
 			for _, test := range group.Get("tests").Items() {
 				if value := test.Get("data").Value(); validator.Valid(value) {
-					if wrapped = append(wrapped, map[string]any{"p": value}); schema.TypeOf(value) == schema.Object {
+					wrapped = append(wrapped, map[string]any{"p": value})
+					if schema.TypeOf(value) == schema.Object {
 						objects = append(objects, value)
 					}
 				}

@@ -52,7 +52,8 @@ func (l *loosener) root(s *schema.Schema) *schema.Schema {
 }
 
 func (l *loosener) loosen(s *schema.Schema, level int) *schema.Schema {
-	if l.parts++; s == nil || s.Never || l.parts > maxParts {
+	l.parts++
+	if s == nil || s.Never || l.parts > maxParts {
 		return new(schema.Schema)
 	}
 	if base := l.base(s, level); base != nil {
@@ -77,7 +78,8 @@ func (l *loosener) loosen(s *schema.Schema, level int) *schema.Schema {
 		out.Type &^= schema.Integer
 	}
 	if s.Items != nil || out.Type.Has(schema.Array) {
-		if out.Items = new(schema.Schema); s.PrefixItems == nil {
+		out.Items = new(schema.Schema)
+		if s.PrefixItems == nil {
 			out.Items = l.loosen(s.Items, level)
 		}
 	}
@@ -134,7 +136,8 @@ func (l *loosener) reference(name string, level int) *schema.Schema {
 // keep loosens a definition. Only the outermost call does the work, so that a
 // long chain of references costs no stack.
 func (l *loosener) keep(name string) {
-	if l.kept[name], l.pending = new(schema.Schema), append(l.pending, name); len(l.pending) > 1 {
+	l.kept[name], l.pending = new(schema.Schema), append(l.pending, name)
+	if len(l.pending) > 1 {
 		return
 	}
 	outer := l.open

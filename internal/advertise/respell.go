@@ -12,7 +12,8 @@ import (
 // it, and throw a result away where their engine reads a pattern or a format
 // more strictly than the server's.
 func forValidators(s *schema.Schema) *schema.Schema {
-	if s.Pattern = ""; !slices.Contains([]string{"date", "date-time", "uuid"}, s.Format) {
+	s.Pattern = ""
+	if !slices.Contains([]string{"date", "date-time", "uuid"}, s.Format) {
 		s.Format = ""
 	}
 	if s.AdditionalProperties != nil && s.AdditionalProperties.IsTrue() {

@@ -72,10 +72,12 @@ func (c *checker) weighDef(key string) int {
 		return 1
 	}
 	c.weights[key] = 0
-	if c.open++; c.open <= maxDepth {
+	c.open++
+	if c.open <= maxDepth {
 		weight = c.weigh(key, c.defs[key])
 	}
-	if c.open--; weight == 0 || c.chains[key] > maxDepth {
+	c.open--
+	if weight == 0 || c.chains[key] > maxDepth {
 		c.diags.Errorf(c.pos, "SCHEMA_TOO_COMPLEX", "in %s, more than %d references in a row lead to one value; shorten the chain", c.owner, maxDepth)
 		weight, c.chains[key] = 1, 0
 	} else if weight > maxWeight {

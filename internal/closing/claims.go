@@ -127,10 +127,12 @@ func inside(claims []claim, step schema.Step) []claim {
 // covers reports whether closing have leaves room, at every depth, for all that
 // want mentions.
 func (c *closer) covers(have, want []claim, seen map[[2]*schema.Schema]bool) bool {
-	if want = c.gather(want); len(want) == 0 {
+	want = c.gather(want)
+	if len(want) == 0 {
 		return true
 	}
-	if have = c.gather(have); len(have) == 0 {
+	have = c.gather(have)
+	if len(have) == 0 {
 		return !slices.ContainsFunc(want, func(cl claim) bool { return declaresProperties(cl) || hasItems(cl.Schema) })
 	}
 	declared := names(have)

@@ -134,7 +134,8 @@ func (c *closer) finish() error {
 
 // spend counts one step, and reports whether the work may go on.
 func (c *closer) spend() bool {
-	if c.steps++; c.steps > maxSteps || c.depth > maxDepth || c.places > c.maxPlaces || c.allPlaces > serverGrowth*c.maxPlaces {
+	c.steps++
+	if c.steps > maxSteps || c.depth > maxDepth || c.places > c.maxPlaces || c.allPlaces > serverGrowth*c.maxPlaces {
 		c.err = errTooComplex
 	}
 	return c.err == nil
@@ -157,7 +158,8 @@ func (c *closer) root(s *schema.Schema) *schema.Schema {
 	if s == nil {
 		s = new(schema.Schema)
 	}
-	if s = c.flatten(s).Copy(); s.Never {
+	s = c.flatten(s).Copy()
+	if s.Never {
 		return s
 	}
 	if s.Type == 0 || s.Type.Has(schema.Object) {

@@ -75,7 +75,8 @@ func absorb(s, part *schema.Schema) {
 	part.Title, part.Description, part.Default, part.Examples, part.Required, part.AllOf = "", "", nil, nil, nil, nil
 
 	if shared := withIntegers(s.Type) & withIntegers(part.Type); shared != 0 && s.Type != 0 && part.Type != 0 {
-		if s.Type, part.Type = shared, 0; shared.Has(schema.Number) {
+		s.Type, part.Type = shared, 0
+		if shared.Has(schema.Number) {
 			s.Type &^= schema.Integer
 		}
 	}
@@ -137,7 +138,8 @@ func both(a, b *schema.Schema) *schema.Schema {
 
 func conjuncts(s *schema.Schema) []*schema.Schema {
 	rest := s.Copy()
-	if rest.AllOf = nil; s.AllOf != nil && rest.IsTrue() {
+	rest.AllOf = nil
+	if s.AllOf != nil && rest.IsTrue() {
 		return s.AllOf
 	}
 	return []*schema.Schema{s}

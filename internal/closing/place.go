@@ -114,7 +114,8 @@ func (c *closer) values(s *schema.Schema) []any {
 	if s == nil {
 		return nil
 	}
-	if s = c.flatten(s); s.Const != nil {
+	s = c.flatten(s)
+	if s.Const != nil {
 		return []any{*s.Const}
 	}
 	return s.Enum

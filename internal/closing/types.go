@@ -14,7 +14,8 @@ func (c *closer) meant(s *schema.Schema) schema.Types {
 	types, known := c.types[s]
 	if !known {
 		flat := c.flatten(s)
-		if types = flat.Admits(c.source.Get); types == schema.Any && flat.Type == 0 {
+		types = flat.Admits(c.source.Get)
+		if types == schema.Any && flat.Type == 0 {
 			types = cmp.Or(c.implied(flat), types)
 		}
 		c.types[s] = types
@@ -48,7 +49,8 @@ func typed(s *schema.Schema, meant, admitted schema.Types) *schema.Schema {
 		return s
 	}
 	s = s.Copy()
-	if s.Type = meant; meant.Has(schema.Number) {
+	s.Type = meant
+	if meant.Has(schema.Number) {
 		s.Type &^= schema.Integer
 	}
 	return s

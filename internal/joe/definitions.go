@@ -68,7 +68,8 @@ func readDefinition(path string, from spec.Pos, script Script, diags *spec.Diagn
 // Definitions finds the itemtypes in a result of getSchemas, getSchema or
 // hydrate, in a map by name or in a list, and returns them sorted by name.
 func Definitions(root *source.Node, diags *spec.Diagnostics) []Definition {
-	if root = payload(root, diags); root == nil {
+	root = payload(root, diags)
+	if root == nil {
 		return nil
 	}
 	root = collection(root, "schemas", "schemaSummary")

@@ -22,7 +22,8 @@ func Describe(r *spec.Resource) *Summary {
 		Fields:           []Field{},
 	}
 	if field, descending := strings.CutPrefix(r.Sort, "-"); field != "" {
-		if s.DefaultSort = (Sort{field, "asc"}); descending {
+		s.DefaultSort = (Sort{field, "asc"})
+		if descending {
 			s.DefaultSort.Dir = "desc"
 		}
 	}
@@ -50,8 +51,10 @@ func (s *Summary) describe(object *schema.Schema, prefix string, r *spec.Resourc
 			Name: prefix + name, Type: typeAny, Display: declared.Title, Comment: declared.Description,
 			Required: slices.Contains(object.Required, name), ReadOnly: resource.Within(prefix+name, r.ReadOnly...),
 		}
-		if f.IsArray = value.Type&^schema.Null == schema.Array; f.IsArray {
-			if declared = value.Items; declared == nil {
+		f.IsArray = value.Type&^schema.Null == schema.Array
+		if f.IsArray {
+			declared = value.Items
+			if declared == nil {
 				declared = new(schema.Schema)
 			}
 			value = declared.Resolve(r.Defs)

@@ -16,7 +16,8 @@ const olderItemtype = "schema"
 // nothing that the binding cannot answer.
 func narrow(tool *spec.Tool, d Declared, params *schema.Schema, defs schema.Lookup, diags *spec.Diagnostics) {
 	input := tool.Input
-	if params = params.Resolve(defs); params == nil {
+	params = params.Resolve(defs)
+	if params == nil {
 		return
 	}
 	older := params.Properties[olderItemtype] != nil && input.Properties["itemtype"] != nil && Additions[d.Name] == ""

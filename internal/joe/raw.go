@@ -99,14 +99,16 @@ func (r summaryReader) rawField(n *source.Node) Field {
 		return f
 	}
 	f.Name, f.Display, f.Comment = name, prose(first(n, "display", "label")), help(n)
-	if f.Required = n.Get("required").True(); IsFunction(n.Get("required").Str()) {
+	f.Required = n.Get("required").True()
+	if IsFunction(n.Get("required").Str()) {
 		loose("required", "the field is optional")
 	}
 	// A field that the editor shows only sometimes is required only then.
 	if first(n, "condition", "hidden") != nil {
 		f.Required = false
 	}
-	if f.IsArray = f.IsArray || kind == "select" && n.Get("multiple").True(); IsFunction(n.Get("multiple").Str()) {
+	f.IsArray = f.IsArray || kind == "select" && n.Get("multiple").True()
+	if IsFunction(n.Get("multiple").Str()) {
 		loose("multiple", "the field takes any value")
 		f.Type, kind = typeAny, ""
 	}
@@ -123,7 +125,8 @@ func (r summaryReader) rawField(n *source.Node) Field {
 		}
 	default:
 		var known bool
-		if f.EnumValues, known = choices(values, n.Get("idprop").Str()); !known {
+		f.EnumValues, known = choices(values, n.Get("idprop").Str())
+		if !known {
 			loose("values", "any choice is allowed")
 		} else {
 			f.IsReference, f.TargetSchema = false, ""

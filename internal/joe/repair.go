@@ -48,7 +48,8 @@ func (r repairer) params(n *source.Node, pos spec.Pos) *source.Node {
 	if kind, ok := typeName(n.Get("type")); ok && kind.Get("type").Str() != "object" || n.Get("type") == nil && isBareRoot(n) {
 		n = r.wrap(n)
 	}
-	if n = r.schema(n); n.Get("type") == nil {
+	n = r.schema(n)
+	if n.Get("type") == nil {
 		r.note(n.Pos, "the params have no \"type\", so they are an object")
 		n = with(n, "type", text("object", n.Pos))
 	}

@@ -44,7 +44,8 @@ func (s *Summary) Resource() *spec.Resource {
 		declare(r.Schema, f.Name, f.schema(), f.Required && !managed)
 	}
 	if r.Label == "" {
-		if r.Label = "name"; r.Schema.Properties["name"] == nil && r.Schema.Properties["title"] != nil {
+		r.Label = "name"
+		if r.Schema.Properties["name"] == nil && r.Schema.Properties["title"] != nil {
 			r.Label = "title"
 		}
 	}
@@ -106,7 +107,8 @@ func (f Field) schema() *schema.Schema {
 		f.EnumValues = []any{f.Const}
 	}
 	for _, v := range f.EnumValues {
-		if v = spelled(v, s.Type); !slices.ContainsFunc(s.Enum, func(other any) bool { return jsonvalue.Equal(v, other) }) {
+		v = spelled(v, s.Type)
+		if !slices.ContainsFunc(s.Enum, func(other any) bool { return jsonvalue.Equal(v, other) }) {
 			s.Enum = append(s.Enum, v)
 		}
 	}
@@ -141,7 +143,8 @@ func spelled(v any, t schema.Types) any {
 func declare(object *schema.Schema, path string, field *schema.Schema, required bool) {
 	name, rest, nested := strings.Cut(path, ".")
 	if !nested {
-		if object.Properties[name] = field; required {
+		object.Properties[name] = field
+		if required {
 			object.Required = append(object.Required, name)
 		}
 		return

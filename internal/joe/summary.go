@@ -86,7 +86,8 @@ type summaryReader struct {
 func (r summaryReader) read(n *source.Node) *Summary {
 	curated, raw := n.Get("summary"), n
 	if !curated.Is(source.Object) {
-		if curated = nil; isSummary(n) {
+		curated = nil
+		if isSummary(n) {
 			curated, raw = n, nil
 		}
 	}
@@ -184,7 +185,8 @@ func (r summaryReader) curatedField(n *source.Node) Field {
 	name, kind := n.Get("name").Str(), n.Get("type").Str()
 	f, known := storedAs[strings.ToLower(kind)]
 	if !known || f.Type == "" {
-		if f.Type = typeAny; kind != "" {
+		f.Type = typeAny
+		if kind != "" {
 			r.diags.Notef(n.PosOf("type"), "JOE_FIELD_LOOSE", "%s.%s has the unknown type %.40q, so it takes any value; use string, number, boolean or objectList", r.name, name, kind)
 		}
 	}

@@ -73,7 +73,8 @@ func (r *Reader) keyword(p place, s *schema.Schema, member *source.Node) {
 		member = new(*member)
 		member.Children = append(slices.DeleteFunc(slices.Clone(member.Children), isNull), &source.Node{Kind: source.String, Text: "null"})
 	case key == "items" && member.Is(source.List):
-		if key = "prefixItems"; len(member.Items()) == 0 {
+		key = "prefixItems"
+		if len(member.Items()) == 0 {
 			return
 		}
 	case key == "additionalItems" && p.node.Get("items").Is(source.List):
@@ -148,7 +149,8 @@ func upgrade(n *source.Node, s *schema.Schema) {
 		s.Type = schema.Object
 	}
 	if n.Get("nullable").True() && s.Type != 0 {
-		if s.Type |= schema.Null; s.Enum != nil && !slices.Contains(s.Enum, nil) {
+		s.Type |= schema.Null
+		if s.Enum != nil && !slices.Contains(s.Enum, nil) {
 			s.Enum = append(s.Enum, nil)
 		}
 	}

@@ -70,7 +70,8 @@ func (r *Reader) index(root *source.Node) *document {
 func (r *Reader) scan(p place, in scope) {
 	n := p.node
 	if dialect := n.Get("$schema"); dialect != nil {
-		if in.old = oldDialect.MatchString(dialect.Str()); !in.old && !newDialect.MatchString(dialect.Str()) {
+		in.old = oldDialect.MatchString(dialect.Str())
+		if !in.old && !newDialect.MatchString(dialect.Str()) {
 			r.diags.Errorf(dialect.Pos, "SCHEMA_DIALECT", "the dialect %q is unknown; use %s", dialect.Text, schema.Dialect)
 		}
 	}

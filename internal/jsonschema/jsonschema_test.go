@@ -130,7 +130,8 @@ func TestSuiteVerdicts(t *testing.T) {
 			}
 			v := compile(t, s, defs)
 			for _, c := range group.Get("tests").Items() {
-				if checked++; v.Valid(c.Get("data").Value()) != c.Get("valid").True() && !validate.Asserts(s.Format) {
+				checked++
+				if v.Valid(c.Get("data").Value()) != c.Get("valid").True() && !validate.Asserts(s.Format) {
 					t.Errorf("%s: %s: valid should be %v", c.Pos, c.Get("description").Str(), c.Get("valid").True())
 				}
 			}

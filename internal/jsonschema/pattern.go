@@ -17,7 +17,8 @@ import (
 // that follow the opening "^" become checks of their own. After an error, s
 // has no pattern.
 func SetPattern(s *schema.Schema, pattern string) error {
-	if s.Pattern = ""; pattern == "" {
+	s.Pattern = ""
+	if pattern == "" {
 		return nil
 	}
 	var checks []*schema.Schema
@@ -161,7 +162,8 @@ func groupEnd(tokens []string, start int) int {
 		if tokens[i][0] == '(' {
 			depth++
 		} else if tokens[i] == ")" {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

@@ -55,7 +55,8 @@ func (r *Reader) resource(doc *document, uri *url.URL, ref *source.Node) (place,
 		r.diags.Errorf(ref.Pos, "REF_REMOTE", "%s is not among the local files, and nothing is fetched; save it beside this file and refer to it by path", uri)
 		return place{}, false
 	}
-	if doc = r.open(path, ref.Pos); doc == nil {
+	doc = r.open(path, ref.Pos)
+	if doc == nil {
 		return place{}, false
 	}
 	return place{doc, doc.root}, true
@@ -107,7 +108,8 @@ func (r *Reader) fragment(p place, fragment string, ref *source.Node) (place, bo
 			r.diags.Errorf(ref.Pos, "REF_UNRESOLVED", "%q leads nowhere at %q; %s", ref.Text, step, suggest.Hint(step, keys))
 			return p, false
 		}
-		if p = p.at(next); p.doc.scopes[next].base != nil {
+		p = p.at(next)
+		if p.doc.scopes[next].base != nil {
 			in = p.doc.scopes[next]
 		}
 	}

@@ -136,7 +136,8 @@ func (f *Forms) Filter() *schema.Schema {
 	s := object(properties{})
 	s.Description, s.Reads = "Every condition must hold. On a list, any member may match.", f.resource.Name
 	for path, field := range f.read.Paths(true) {
-		switch field = field.Element(); {
+		field = field.Element()
+		switch {
 		case path == Itemtype:
 		case field.Is(schema.Boolean):
 			s.Properties[path] = f.condition(schema.Boolean)

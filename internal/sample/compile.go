@@ -66,7 +66,8 @@ func (f *formulas) scalarRules(s *schema.Schema) []term {
 			continue
 		}
 		t := f.term(shape{op: bound.op, types: numbers, text: limit.RatString()})
-		if t.number = limit; bound.exclusive {
+		t.number = limit
+		if bound.exclusive {
 			t = f.unless(numbers, t)
 		}
 		rules = append(rules, t)

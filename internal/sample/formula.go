@@ -111,7 +111,8 @@ func (f *formulas) all(terms ...term) term {
 	}
 	terms = slices.DeleteFunc(slices.Clone(terms), func(t term) bool { return t == f.always })
 	slices.SortFunc(terms, func(a, b term) int { return cmp.Compare(a.order(), b.order()) })
-	if terms = slices.Compact(terms); len(terms) == 1 {
+	terms = slices.Compact(terms)
+	if len(terms) == 1 {
 		return terms[0]
 	}
 	return f.term(shape{op: opAll}, terms...)

@@ -63,7 +63,8 @@ func (f *Finder) list(facts []term) result {
 		default:
 			p.few = append(p.few, t)
 		}
-		if p.tail = max(p.tail, t.from); t.op == opItem {
+		p.tail = max(p.tail, t.from)
+		if t.op == opItem {
 			p.tail = max(p.tail, t.n+1)
 		}
 	}
@@ -103,7 +104,8 @@ func (p listPlan) place(wanted []term, placed, next, free int) result {
 	if placed == t.n {
 		return p.place(wanted[1:], 0, 0, free)
 	}
-	if p.steps++; p.steps > maxSteps {
+	p.steps++
+	if p.steps > maxSteps {
 		return unknown
 	}
 	var indexes []int

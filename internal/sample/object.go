@@ -87,7 +87,8 @@ func (p objectPlan) place(wanted []term) result {
 	}
 	names, value := wanted[0].parts[0], not(wanted[0].parts[1])
 	under := func(name string) result {
-		if p.steps++; p.steps > maxSteps {
+		p.steps++
+		if p.steps > maxSteps {
 			return unknown
 		}
 		if !p.holds(names, name) || !p.present[name] && len(p.present) == p.most {
@@ -108,7 +109,8 @@ func (p objectPlan) place(wanted []term) result {
 	r := p.newName(p.every, []term{names}, []term{value})
 	if name, ok := r.value.(string); ok {
 		// Another new name might have served the later rules too.
-		if r = under(name); r.outcome == None && len(wanted) > 1 {
+		r = under(name)
+		if r.outcome == None && len(wanted) > 1 {
 			r = unknown
 		}
 	}
@@ -144,7 +146,8 @@ func (p objectPlan) fill() result {
 		if r.outcome == None {
 			return r
 		}
-		if object[name] = r.value; r.outcome == Unknown {
+		object[name] = r.value
+		if r.outcome == Unknown {
 			doubt = Unknown
 		}
 	}

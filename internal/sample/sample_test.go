@@ -64,7 +64,8 @@ func TestInstancesAreValidAndVaried(t *testing.T) {
 			value, ok := finder.Value(s)
 
 			data, _ := jsonvalue.Encode(value)
-			if seen[string(data)] = true; !ok || !validator.Valid(value) {
+			seen[string(data)] = true
+			if !ok || !validator.Valid(value) {
 				t.Fatalf("%s: got %s, found %v", text, data, ok)
 			}
 		}

@@ -134,7 +134,8 @@ func (f *Finder) options(b *branch, choice term) []term {
 }
 
 func (f *Finder) search(b branch, t term) result {
-	if f.steps++; f.steps > maxSteps {
+	f.steps++
+	if f.steps > maxSteps {
 		return unknown
 	}
 	b.facts, b.choices, b.taken = slices.Clip(b.facts), slices.Clip(b.choices), maps.Clone(b.taken)

@@ -67,10 +67,12 @@ func (n *Node) PosOf(path ...string) spec.Pos {
 	pos := n.Pos
 	for _, step := range path {
 		parent := n
-		if n = n.child(step); n == nil {
+		n = n.child(step)
+		if n == nil {
 			break
 		}
-		if pos = n.Pos; parent.Kind == Object {
+		pos = n.Pos
+		if parent.Kind == Object {
 			pos = n.KeyPos
 		}
 	}

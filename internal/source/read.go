@@ -85,7 +85,8 @@ func Parse(name string, data []byte, diags *spec.Diagnostics) *Node {
 	default:
 		root = p.yaml(data)
 	}
-	if *diags = append(*diags, p.diags...); len(p.diags) > 0 {
+	*diags = append(*diags, p.diags...)
+	if len(p.diags) > 0 {
 		return nil
 	}
 	return root
@@ -109,7 +110,8 @@ func (p *parser) tooDeep(pos spec.Pos) {
 }
 
 func (p *parser) number(n *Node, literal string) {
-	if n.Kind, n.Text = Number, literal; !jsonvalue.IsNumber(literal) {
+	n.Kind, n.Text = Number, literal
+	if !jsonvalue.IsNumber(literal) {
 		p.diags.Errorf(n.Pos, "NUMBER_TOO_LONG", "the number or its exponent passes %d digits; shorten it", jsonvalue.MaxNumber)
 	}
 }

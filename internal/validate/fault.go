@@ -215,7 +215,8 @@ func texts(values []any) []string {
 	out := make([]string, len(values))
 	for i, v := range values {
 		var ok bool
-		if out[i], ok = v.(string); !ok {
+		out[i], ok = v.(string)
+		if !ok {
 			data, _ := jsonvalue.Encode(v)
 			out[i] = string(data)
 		}

@@ -13,7 +13,8 @@ import (
 func skipReferences(compiled *jsonschema.Schema, s *schema.Schema, defs schema.Lookup, seen map[*jsonschema.Schema]bool) *jsonschema.Schema {
 	for s.Ref != "" {
 		rest, target := s.Copy(), defs(s.Ref)
-		if rest.Ref, rest.Title, rest.Description = "", "", ""; rest.Type == target.Type {
+		rest.Ref, rest.Title, rest.Description = "", "", ""
+		if rest.Type == target.Type {
 			rest.Type = 0
 		}
 		if !rest.IsTrue() {
@@ -53,7 +54,8 @@ func testTagsFirst(s *jsonschema.Schema, seen map[*jsonschema.Schema]bool) {
 	for _, union := range [][]*jsonschema.Schema{s.AnyOf, s.OneOf} {
 		for i, branch := range union {
 			tags, guarded := *blank, *blank
-			if tags.Properties = tagsOf(branch); len(tags.Properties) > 0 {
+			tags.Properties = tagsOf(branch)
+			if len(tags.Properties) > 0 {
 				// Where a tag fails, so does the branch, with the same fault.
 				guarded.If, guarded.Then, guarded.Else = &tags, branch, &tags
 				union[i] = &guarded

@@ -55,7 +55,8 @@ func (v *view) faults(fields map[string]any) ([]fault, error) {
 		} else if v.namesHidden(f.Message) {
 			continue
 		}
-		if f.key = f.path + " " + f.Message; !schema.TypeOf(value).Has(schema.Object | schema.Array) {
+		f.key = f.path + " " + f.Message
+		if !schema.TypeOf(value).Has(schema.Object | schema.Array) {
 			f.key += canonical(value)
 		}
 		faults = append(faults, f)

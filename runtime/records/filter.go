@@ -107,7 +107,8 @@ func (p *parser) fail(err *runtime.Error) query.Expr {
 }
 
 func (p *parser) count(n int) bool {
-	if p.conditions += n; p.conditions > maxConditions {
+	p.conditions += n
+	if p.conditions > maxConditions {
 		p.fail(runtime.Errorf(runtime.ResourceLimit, "a filter may hold at most %d conditions", maxConditions))
 	}
 	return p.err == nil

@@ -112,7 +112,8 @@ func (pt *part) order(q Query, p *parser) {
 	for _, key := range keys {
 		path, descending := strings.CutPrefix(key, "-")
 		known := p.known(path)
-		if pt.sorted = append(pt.sorted, known); known {
+		pt.sorted = append(pt.sorted, known)
+		if known {
 			pt.query.Sort = append(pt.query.Sort, query.Order{Field: pt.field(path), Descending: descending})
 		}
 	}
@@ -210,7 +211,8 @@ func (s *Session) Find(ctx context.Context, q Query) (Page, error) {
 	}
 	for i := range parts {
 		pq := &parts[i].query
-		if pq.Limit = q.Offset + limit + 1; q.Itemtype != "" {
+		pq.Limit = q.Offset + limit + 1
+		if q.Itemtype != "" {
 			pq.Offset, pq.Limit = q.Offset, limit+1
 		}
 	}

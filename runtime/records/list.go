@@ -75,7 +75,8 @@ func (s *Session) list(ctx context.Context, q Query, room int) (items []Record, 
 	}
 	// Most pages are far too small to be worth measuring.
 	if room > 0 && s.hashed > room/4 {
-		if items = items[:fitting(items, room)]; len(items) == 1 {
+		items = items[:fitting(items, room)]
+		if len(items) == 1 {
 			s.lighten(items[0], room)
 		}
 	}
@@ -176,7 +177,8 @@ func size(value any) int {
 // fitting counts the first items that fit in so many bytes, and at least one.
 func fitting[T any](items []T, room int) int {
 	for i, item := range items {
-		if room -= size(item) + 1; room < 0 {
+		room -= size(item) + 1
+		if room < 0 {
 			return max(i, 1)
 		}
 	}

@@ -71,7 +71,8 @@ func (p *patcher) find(doc map[string]any, path string, build bool) (place, bool
 			return place{}, false
 		}
 		if !ok {
-			if inner = map[string]any{}; build {
+			inner = map[string]any{}
+			if build {
 				object[name] = inner
 			}
 		}

@@ -129,7 +129,8 @@ func (d *draft) checkReferences(ctx context.Context) error {
 	var refs []stores.Ref
 	for _, e := range d.writes {
 		for _, c := range d.claims(e) {
-			if claims = append(claims, c); d.edits[c.id] == nil {
+			claims = append(claims, c)
+			if d.edits[c.id] == nil {
 				refs = append(refs, stores.Ref{Itemtype: d.soleTarget(c.ref), ID: c.id})
 			}
 		}

@@ -173,7 +173,8 @@ func TestNoAnswerDependsOnWhatIsHidden(t *testing.T) {
 					if leaked := hiddenName.FindString(got); !strings.Contains(args, leaked) {
 						t.Fatalf("seed %d: %s calls %s %s, and learns of %s\n%s", seed, role, tool, args, leaked, got)
 					}
-					if codes[code] = true; code == runtime.OK {
+					codes[code] = true
+					if code == runtime.OK {
 						succeeded[tool] = true
 					}
 					if code == runtime.OK && strings.HasPrefix(tool, "preview") {
@@ -215,7 +216,8 @@ func (w *world) describedTools(t *testing.T) (tools []string) {
 		t.Fatalf("the descriptions name %s", leaked)
 	}
 	for _, tool := range listed {
-		if tools = append(tools, tool.Name); calls[tool.Name] == "" {
+		tools = append(tools, tool.Name)
+		if calls[tool.Name] == "" {
 			t.Fatalf("%s has no calls", tool.Name)
 		}
 	}

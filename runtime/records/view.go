@@ -116,7 +116,8 @@ func (v *view) searched() []query.Field {
 // record returns a copy of a stored document as the caller sees it.
 func (v *view) record(fields map[string]any) Record {
 	record := v.object(fields, v.shape(), "")
-	if delete(record, resource.Deleted); query.Deleted(fields) {
+	delete(record, resource.Deleted)
+	if query.Deleted(fields) {
 		record[resource.Deleted] = true
 	}
 	return record

@@ -65,7 +65,8 @@ func (s *Schema) Bundle(defs Lookup) ([]byte, error) {
 	w.schema(s)
 	reached := Defs{}
 	for _, name := range s.Reaches(defs) {
-		if reached[name] = defs(name); reached[name] == nil {
+		reached[name] = defs(name)
+		if reached[name] == nil {
 			return nil, fmt.Errorf("there is no definition %q", name)
 		}
 	}

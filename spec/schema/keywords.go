@@ -138,7 +138,8 @@ func listOf[T any](v any, read func(any) (T, error)) ([]T, error) {
 	}
 	out := make([]T, len(items))
 	for i, item := range items {
-		if out[i], err = read(item); err != nil {
+		out[i], err = read(item)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -152,7 +153,8 @@ func mapOf[T any](v any, read func(any) (T, error)) (map[string]T, error) {
 	}
 	out := make(map[string]T, len(members))
 	for key, member := range members {
-		if out[key], err = read(member); err != nil {
+		out[key], err = read(member)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", key, err)
 		}
 	}

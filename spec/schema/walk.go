@@ -76,7 +76,8 @@ func (s *Schema) Map(f func(Step, *Schema) *Schema) *Schema {
 		case *[]*Schema:
 			var list []*Schema
 			for i, child := range *field {
-				if child = f(Step{k.name, strconv.Itoa(i), true}, child); child != nil {
+				child = f(Step{k.name, strconv.Itoa(i), true}, child)
+				if child != nil {
 					list = append(list, child)
 				}
 			}

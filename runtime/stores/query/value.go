@@ -114,7 +114,8 @@ func numberKey(n string) string {
 	whole, fraction, _ := strings.Cut(n, ".")
 	digits := strings.TrimLeft(whole+fraction, "0")
 	point += len(digits) - len(fraction)
-	if digits = strings.TrimRight(digits, "0"); digits == "" {
+	digits = strings.TrimRight(digits, "0")
+	if digits == "" {
 		return "n1"
 	}
 	// The bias gives four digits to every number within jsonvalue.MaxNumber.
