@@ -93,6 +93,8 @@ func (b branch) overlaps(other branch) bool {
 			return false
 		}
 	}
+	// Such branches are meant to be told apart by those members, so a oneOf stays,
+	// and refuses an object that has the members of both.
 	return !b.requiresMore(other) || !other.requiresMore(b)
 }
 
