@@ -1,6 +1,6 @@
 // Package advertise makes what tools/list shows of a contract: a self-contained
 // schema that every host accepts. It may admit more than the contract, never
-// less. Servers link it; it may import the light parts of spec.
+// less. Servers link it; it may import spec, schema and jsonvalue.
 package advertise
 
 import (

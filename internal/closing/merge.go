@@ -74,7 +74,7 @@ func absorb(s, part *schema.Schema) {
 	s.AllOf = append(s.AllOf, part.AllOf...)
 	part.Title, part.Description, part.Default, part.Examples, part.Required, part.AllOf = "", "", nil, nil, nil, nil
 
-	if shared := withIntegers(s.Type) & withIntegers(part.Type); shared != 0 && s.Type != 0 && part.Type != 0 {
+	if shared := s.Type.WithIntegers() & part.Type.WithIntegers(); shared != 0 && s.Type != 0 && part.Type != 0 {
 		s.Type, part.Type = shared, 0
 		if shared.Has(schema.Number) {
 			s.Type &^= schema.Integer
@@ -93,13 +93,6 @@ func absorb(s, part *schema.Schema) {
 		part.Reads, part.Writes = s.Reads, s.Writes
 		s.AllOf = append(s.AllOf, part)
 	}
-}
-
-func withIntegers(t schema.Types) schema.Types {
-	if t.Has(schema.Number) {
-		return t | schema.Integer
-	}
-	return t
 }
 
 // leavesRoom reports whether the additionalProperties of s would mean the same

@@ -1,6 +1,6 @@
 // Package joe reads what a JOE instance says about itself, its manifest and its
 // schemas, from files or from a reply's bytes. Servers link it, so it may import
-// only the light parts of spec; package joejs reads schemas written in JavaScript.
+// only spec and the operations on schemas; the generator reads schemas written in JavaScript.
 package joe
 
 import (

@@ -22,7 +22,7 @@ func Describe(r *spec.Resource) *Summary {
 		Fields:           []Field{},
 	}
 	if field, descending := strings.CutPrefix(r.Sort, "-"); field != "" {
-		s.DefaultSort = (Sort{field, "asc"})
+		s.DefaultSort = Sort{field, "asc"}
 		if descending {
 			s.DefaultSort.Dir = "desc"
 		}

@@ -170,10 +170,14 @@ func (r summaryReader) add(fields []Field, f Field, pos spec.Pos) []Field {
 	if i < 0 {
 		return append(fields, f)
 	}
-	if kept := &fields[i]; kept.Type != f.Type || kept.IsArray != f.IsArray || kept.Format != f.Format {
+	kept := &fields[i]
+	if kept.Type != f.Type || kept.IsArray != f.IsArray || kept.Format != f.Format {
 		r.diags.Notef(pos, "JOE_FIELD_LOOSE", "%s.%s is listed twice with different types, so it takes any value; list it once", r.name, f.Name)
 		*kept = Field{Name: f.Name, Type: typeAny}
-	} else if kept.Required = kept.Required && f.Required; len(kept.EnumValues) == 0 || len(f.EnumValues) == 0 {
+		return fields
+	}
+	kept.Required = kept.Required && f.Required
+	if len(kept.EnumValues) == 0 || len(f.EnumValues) == 0 {
 		kept.EnumValues = nil
 	} else {
 		kept.EnumValues = append(kept.EnumValues, f.EnumValues...)

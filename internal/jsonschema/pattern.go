@@ -98,15 +98,15 @@ func translate(pattern string, groupBound int) string {
 				t = strings.Join(counts, string(out[atom:]))
 			}
 		default:
-			t = escape.ReplaceAllStringFunc(t, respell)
+			t = escape.ReplaceAllStringFunc(t, portableEscape)
 		}
 		out, atom = append(out, t...), start
 	}
 	return string(out)
 }
 
-// respell writes an escape that Go lacks in a way that both engines read.
-func respell(escape string) string {
+// portableEscape writes an escape that Go lacks in a way that both engines read.
+func portableEscape(escape string) string {
 	switch kind := escape[1]; {
 	case kind == 'c' && len(escape) > 2:
 		return fmt.Sprintf(`\x%02x`, escape[2]%32)

@@ -50,7 +50,7 @@ func (f *formulas) scalarRules(s *schema.Schema) []term {
 		rules = append(rules, f.matches(s.Pattern))
 	}
 	if validate.Asserts(s.Format) {
-		rules = append(rules, f.term(shape{op: opFormat, types: schema.String, text: s.Format}))
+		rules = append(rules, f.term(nodeKey{op: opFormat, types: schema.String, text: s.Format}))
 	}
 	for _, bound := range []struct {
 		op        op
@@ -65,7 +65,7 @@ func (f *formulas) scalarRules(s *schema.Schema) []term {
 		if limit == nil || bound.op == opMultiple && limit.Sign() <= 0 {
 			continue
 		}
-		t := f.term(shape{op: bound.op, types: numbers, text: limit.RatString()})
+		t := f.term(nodeKey{op: bound.op, types: numbers, text: limit.RatString()})
 		t.number = limit
 		if bound.exclusive {
 			t = f.unless(numbers, t)
@@ -92,7 +92,7 @@ func (f *formulas) listRules(s *schema.Schema) []term {
 		rules = append(rules, f.item(i, f.compile(item)))
 	}
 	if s.UniqueItems {
-		rules = append(rules, f.term(shape{op: opUnique, types: schema.Array}))
+		rules = append(rules, f.term(nodeKey{op: opUnique, types: schema.Array}))
 	}
 	if s.Contains == nil {
 		return rules
@@ -150,7 +150,7 @@ func (f *formulas) patterned(s *schema.Schema) term {
 func (f *formulas) combinators(s *schema.Schema) []term {
 	rules := f.compileAll(s.AllOf)
 	if s.Ref != "" {
-		rules = append(rules, f.term(shape{op: opRef, text: s.Ref}))
+		rules = append(rules, f.term(nodeKey{op: opRef, text: s.Ref}))
 	}
 	if len(s.AnyOf) > 0 {
 		rules = append(rules, f.either(f.compileAll(s.AnyOf)...))

@@ -39,7 +39,7 @@ const numbers = schema.Integer | schema.Number // here Number means a fraction
 // A node is one constraint. It holds for every value that is not of its types,
 // opType aside. Equal nodes are one node.
 type node struct {
-	shape
+	nodeKey
 	id     int
 	parts  []term
 	number *big.Rat
@@ -47,7 +47,7 @@ type node struct {
 	set    map[any]bool
 }
 
-type shape struct {
+type nodeKey struct {
 	op      op
 	types   schema.Types
 	text    string
@@ -72,35 +72,35 @@ func (t term) order() int {
 
 type formulas struct {
 	defs          schema.Lookup
-	nodes         map[shape]*node
+	nodes         map[nodeKey]*node
 	compiled      map[*schema.Schema]term
 	patterns      map[string]*pattern
 	always, never term
 	// met remembers, for one search, which values meet which definitions.
-	met map[meeting]bool
+	met map[verdictKey]bool
 }
 
-// A meeting knows a list or an object by its address: neither changes once built.
-type meeting struct {
+// A verdictKey knows a list or an object by its address: neither changes once built.
+type verdictKey struct {
 	*node
 	value any
 }
 
 func newFormulas(defs schema.Lookup) *formulas {
-	f := &formulas{defs: defs, nodes: map[shape]*node{}, compiled: map[*schema.Schema]term{}, patterns: map[string]*pattern{}}
-	f.always = f.term(shape{op: opAll})
+	f := &formulas{defs: defs, nodes: map[nodeKey]*node{}, compiled: map[*schema.Schema]term{}, patterns: map[string]*pattern{}}
+	f.always = f.term(nodeKey{op: opAll})
 	f.never = not(f.always)
 	return f
 }
 
-func (f *formulas) term(s shape, parts ...term) term {
+func (f *formulas) term(s nodeKey, parts ...term) term {
 	var ids []byte
 	for _, part := range parts {
 		ids = append(strconv.AppendInt(ids, int64(part.order()), 36), ' ')
 	}
 	s.partIDs = string(ids)
 	if f.nodes[s] == nil {
-		f.nodes[s] = &node{shape: s, id: len(f.nodes), parts: parts}
+		f.nodes[s] = &node{nodeKey: s, id: len(f.nodes), parts: parts}
 	}
 	return term{node: f.nodes[s]}
 }
@@ -115,7 +115,7 @@ func (f *formulas) all(terms ...term) term {
 	if len(terms) == 1 {
 		return terms[0]
 	}
-	return f.term(shape{op: opAll}, terms...)
+	return f.term(nodeKey{op: opAll}, terms...)
 }
 
 func (f *formulas) either(terms ...term) term { return not(f.all(negations(terms)...)) }
@@ -128,29 +128,29 @@ func negations(terms []term) []term {
 	return out
 }
 
-func (f *formulas) is(types schema.Types) term { return f.term(shape{op: opType, types: types}) }
+func (f *formulas) is(types schema.Types) term { return f.term(nodeKey{op: opType, types: types}) }
 
 func (f *formulas) has(name string) term {
-	return f.term(shape{op: opHas, types: schema.Object, text: name})
+	return f.term(nodeKey{op: opHas, types: schema.Object, text: name})
 }
 
 func (f *formulas) member(name string, value term) term {
-	return f.term(shape{op: opMember, types: schema.Object, text: name}, value)
+	return f.term(nodeKey{op: opMember, types: schema.Object, text: name}, value)
 }
 
 func (f *formulas) members(names, value term) term {
 	if value == f.always {
 		return value
 	}
-	return f.term(shape{op: opMembers, types: schema.Object}, names, value)
+	return f.term(nodeKey{op: opMembers, types: schema.Object}, names, value)
 }
 
 func (f *formulas) item(index int, value term) term {
-	return f.term(shape{op: opItem, types: schema.Array, n: index}, value)
+	return f.term(nodeKey{op: opItem, types: schema.Array, n: index}, value)
 }
 
 func (f *formulas) count(value term, from, n int) term {
-	return f.term(shape{op: opCount, types: schema.Array, from: from, n: n}, value)
+	return f.term(nodeKey{op: opCount, types: schema.Array, from: from, n: n}, value)
 }
 
 func (f *formulas) items(from int, value term) term {
@@ -161,11 +161,11 @@ func (f *formulas) items(from int, value term) term {
 }
 
 func (f *formulas) size(types schema.Types, n int) term {
-	return f.term(shape{op: opSize, types: types, n: n})
+	return f.term(nodeKey{op: opSize, types: types, n: n})
 }
 
 func (f *formulas) matches(expr string) term {
-	return f.term(shape{op: opPattern, types: schema.String, text: expr})
+	return f.term(nodeKey{op: opPattern, types: schema.String, text: expr})
 }
 
 // unless refuses the values of these types for which t holds.
@@ -195,7 +195,7 @@ func (f *formulas) among(values []any) term {
 	}
 	if len(scalars) > 0 {
 		text, _ := jsonvalue.Encode(scalars)
-		t := f.term(shape{op: opAmong, types: schema.Any, text: string(text)})
+		t := f.term(nodeKey{op: opAmong, types: schema.Any, text: string(text)})
 		if t.set == nil {
 			t.values, t.set = scalars, map[any]bool{}
 			for _, value := range scalars {
@@ -237,7 +237,7 @@ func (f *formulas) meets(n *node, value any) bool {
 	case opAll:
 		return f.holdAll(n.parts, value)
 	case opRef:
-		key := meeting{n, value}
+		key := verdictKey{n, value}
 		if types.Has(schema.Object | schema.Array) {
 			key.value = reflect.ValueOf(value).UnsafePointer()
 		}

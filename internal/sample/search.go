@@ -27,7 +27,7 @@ type goal struct {
 
 // Find searches for an instance of s.
 func (f *Finder) Find(s *schema.Schema) (any, Outcome) {
-	f.steps, f.extras, f.assumed, f.met = 0, 0, math.MaxInt, map[meeting]bool{}
+	f.steps, f.extras, f.assumed, f.met = 0, 0, math.MaxInt, map[verdictKey]bool{}
 	r := f.solve(f.compile(s))
 	return jsonvalue.Clone(r.value), r.outcome
 }

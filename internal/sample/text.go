@@ -44,8 +44,8 @@ var formats = map[string]struct{ some, all string }{
 	"uuid":                  {`[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}`, `^[0-9a-fA-F-]{36}$`},
 }
 
-// oddities are strings that have some formats and lack others.
-var oddities = []string{
+// formatEdgeCases are strings that have some formats and lack others.
+var formatEdgeCases = []string{
 	"a", "1", "/a", "@a", "a b", "a@example.com", "a.example", "(", "{", "%", `\d`, `a:\d`, "a:({", "/({%", "1/({%", "({%@example.com", "::1",
 }
 
@@ -115,8 +115,8 @@ func (f *Finder) text(facts []term) result {
 		r = spell(least)
 	}
 	if r.outcome == Unknown {
-		if i := slices.IndexFunc(oddities, func(text string) bool { return f.holdAll(facts, text) }); i >= 0 {
-			return found(oddities[i])
+		if i := slices.IndexFunc(formatEdgeCases, func(text string) bool { return f.holdAll(facts, text) }); i >= 0 {
+			return found(formatEdgeCases[i])
 		}
 		if r := spell(least, f.matches(unformatted)); r.outcome == Found {
 			return r

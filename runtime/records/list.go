@@ -77,7 +77,7 @@ func (s *Session) list(ctx context.Context, q Query, room int) (items []Record, 
 	if room > 0 && s.hashed > room/4 {
 		items = items[:fitting(items, room)]
 		if len(items) == 1 {
-			s.lighten(items[0], room)
+			s.dropLargestFields(items[0], room)
 		}
 	}
 	if len(items) < len(found) {
@@ -185,9 +185,9 @@ func fitting[T any](items []T, room int) int {
 	return len(items)
 }
 
-// lighten leaves out the largest fields of a record that would otherwise keep
+// dropLargestFields leaves out the largest fields of a record that would otherwise keep
 // the caller from the rest of its list.
-func (s *Session) lighten(record Record, room int) {
+func (s *Session) dropLargestFields(record Record, room int) {
 	sizes := map[string]int{}
 	for name, value := range record {
 		sizes[name] = size(name) + size(value)

@@ -12,7 +12,7 @@ import (
 // arithmetic on 1e9999999 would take minutes; every float64 fits in the bound.
 const MaxNumber = 400
 
-// IsNumber reports whether text is a JSON number within MaxNumber.
+// IsNumber reports whether text is a JSON number within [MaxNumber].
 func IsNumber(text string) bool {
 	if text == "" || !short(text) {
 		return false
@@ -39,7 +39,7 @@ func short(number string) bool {
 type Extent struct {
 	// Depth is the deepest nesting of objects and lists.
 	Depth int
-	// LongNumber says that some number passes MaxNumber.
+	// LongNumber says that some number passes [MaxNumber].
 	LongNumber bool
 }
 
@@ -56,5 +56,5 @@ func Measure(data []byte) Extent {
 	return e
 }
 
-// Short reports whether n is within MaxNumber.
+// Short reports whether n is within [MaxNumber].
 func Short(n json.Number) bool { return short(string(n)) }

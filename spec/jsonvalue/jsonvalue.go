@@ -1,6 +1,9 @@
-// Package jsonvalue handles open JSON: nil, bool, string, json.Number, []any
-// and map[string]any. No number passes through float64. It imports no other
-// package of this module.
+// Package jsonvalue handles open JSON: nil, bool, string, [json.Number], []any
+// and map[string]any. No number passes through float64.
+//
+// [Decode] and [Encode] go between text and open JSON, and [From] and [Into] between
+// that and your own types. Compare with [Equal]. The package imports no other of
+// this module.
 package jsonvalue
 
 import (
@@ -15,7 +18,8 @@ import (
 	fast "github.com/segmentio/encoding/json"
 )
 
-// Decode parses exactly one JSON value.
+// Decode parses exactly one JSON value into open JSON. For text from outside,
+// [Measure] tells first what that would cost.
 func Decode(data []byte) (any, error) {
 	var v any
 	d := json.NewDecoder(bytes.NewReader(data))
@@ -110,7 +114,7 @@ func Equal(a, b any) bool {
 	return a == b
 }
 
-// Rat returns the exact value of n, or nil when n is no number or is too long.
+// Rat returns the exact value of n, or nil when n is no number or passes [MaxNumber].
 func Rat(n json.Number) *big.Rat {
 	if !IsNumber(string(n)) {
 		return nil
@@ -119,7 +123,7 @@ func Rat(n json.Number) *big.Rat {
 	return r
 }
 
-// Keys returns the keys of m in order.
+// Keys returns the keys of m in order, or nil if it has none.
 func Keys[V any](m map[string]V) []string {
 	if len(m) == 0 {
 		return nil

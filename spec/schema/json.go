@@ -13,8 +13,8 @@ import (
 
 const refPrefix, refSuffix, localPrefix = "../defs/", ".json", "#/$defs/"
 
-// FromValue reads a contract's schema from open JSON. References must name
-// definitions; package jsonschema reads schemas as users write them.
+// FromValue reads a contract's schema from open JSON, as [jsonvalue.Decode] returns
+// it. Each reference must have the form "../defs/Name.json". Unknown keywords are ignored.
 func FromValue(v any) (*Schema, error) {
 	switch v := v.(type) {
 	case bool:
@@ -59,7 +59,7 @@ func (s *Schema) MarshalJSON() ([]byte, error) {
 }
 
 // Bundle writes s so that it stands alone, with the definitions that it
-// reaches under "$defs".
+// reaches under "$defs". It fails if defs lacks one of them.
 func (s *Schema) Bundle(defs Lookup) ([]byte, error) {
 	w := writer{refPrefix: localPrefix}
 	w.schema(s)

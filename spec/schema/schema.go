@@ -1,6 +1,12 @@
 // Package schema is JSON Schema draft 2020-12 as Joinery keeps it: every
-// reference is resolved to a named definition. Servers link it, so it may
-// import only jsonvalue.
+// reference is resolved to a named definition.
+//
+// Write a [Schema] as a literal, or decode one with encoding/json. A method that
+// follows references takes a [Lookup], such as [Defs.Get]. [Schema.Bundle] writes a
+// schema that stands alone; [Schema.Admits] and [Schema.Parts] tell what it says of
+// a value; [Schema.Walk] and [Schema.Map] go through its subschemas.
+//
+// Servers link this package, so it may import only [jsonvalue].
 package schema
 
 import "encoding/json"
@@ -52,7 +58,7 @@ type Schema struct {
 	// members, are field paths (dotted; a leading "-" is ignored). A caller's
 	// view drops the hidden ones, and under Writes the locked ones too.
 	Reads, Writes string
-	// Withheld lists the properties that a caller's view dropped. It is never
+	// Withheld lists the members that a caller's view dropped. It is never
 	// written out.
 	Withheld []string
 }
@@ -66,7 +72,7 @@ type Lookup func(name string) *Schema
 // Defs holds shared definitions by name.
 type Defs map[string]*Schema
 
-// Get is the Lookup over d.
+// Get is the [Lookup] over d. It returns nil for a name that d lacks.
 func (d Defs) Get(name string) *Schema { return d[name] }
 
 // Copy returns a shallow copy of s.

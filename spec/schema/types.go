@@ -87,7 +87,7 @@ var admitted = Fold[Types]{
 		for _, t := range parts {
 			shared &= t
 		}
-		return shared.withIntegers()
+		return shared.WithIntegers()
 	},
 	Any: func(branches []Types) (either Types) {
 		for _, t := range branches {
@@ -102,7 +102,7 @@ func (s *Schema) OwnTypes() Types {
 	if s.Never {
 		return 0
 	}
-	t := cmp.Or(s.Type, Any).withIntegers()
+	t := cmp.Or(s.Type, Any).WithIntegers()
 	if s.Const != nil {
 		t &= TypeOf(*s.Const)
 	}
@@ -113,10 +113,11 @@ func (s *Schema) OwnTypes() Types {
 		}
 		t &= members
 	}
-	return t.withIntegers()
+	return t.WithIntegers()
 }
 
-func (t Types) withIntegers() Types {
+// WithIntegers adds Integer to a set that has Number.
+func (t Types) WithIntegers() Types {
 	if t.Has(Number) {
 		return t | Integer
 	}

@@ -25,7 +25,7 @@ var (
 // EscapeToken writes a name as one token of a JSON pointer.
 func EscapeToken(name string) string { return escapes.Replace(name) }
 
-// UnescapeToken undoes EscapeToken.
+// UnescapeToken undoes [EscapeToken].
 func UnescapeToken(token string) string { return unescapes.Replace(token) }
 
 // String is the step as part of a JSON pointer, such as "/properties/id".
@@ -95,7 +95,8 @@ func (s *Schema) Map(f func(Step, *Schema) *Schema) *Schema {
 	return c
 }
 
-// Walk visits s and every schema inside it. It does not follow references.
+// Walk visits s and every schema inside it. It does not follow references:
+// [Schema.Reaches] lists those.
 func (s *Schema) Walk(visit func(*Schema)) {
 	visit(s)
 	for _, child := range s.Children() {
@@ -120,7 +121,7 @@ func (s *Schema) Reaches(defs Lookup) []string {
 	return jsonvalue.Keys(seen)
 }
 
-// At returns the subschema at a JSON pointer made of Steps, or nil.
+// At returns the subschema at a JSON pointer made of [Step] strings, or nil.
 func (s *Schema) At(pointer string) *Schema {
 	if pointer == "" {
 		return s
@@ -134,7 +135,7 @@ func (s *Schema) At(pointer string) *Schema {
 }
 
 // Resolve follows Ref until it meets a schema without one. Keywords beside a
-// reference are passed over.
+// reference are passed over. It returns nil if s is nil or a definition is missing.
 func (s *Schema) Resolve(defs Lookup) *Schema {
 	var seen []string
 	for s != nil && s.Ref != "" && !slices.Contains(seen, s.Ref) {

@@ -56,7 +56,7 @@ func (f *fitter) value(sh *shape.Shape, v any, path []string) any {
 	}
 	switch v := v.(type) {
 	case json.Number:
-		return whole(v, sh)
+		return plainInteger(v, sh)
 	case []any:
 		for i := range v {
 			v[i] = f.value(sh.Items(), v[i], path)

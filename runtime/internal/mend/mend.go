@@ -1,5 +1,5 @@
 // Package mend changes values toward a schema, before the validator judges them.
-// It may import the light parts of spec, and the operations on schemas.
+// It may import schema, jsonvalue, shape, spelling and validate.
 package mend
 
 import (
@@ -29,9 +29,9 @@ func meansAbsent(object *shape.Shape, name string, member *shape.Shape) bool {
 	return !member.Types.Has(schema.Null) && !slices.Contains(object.Required, name)
 }
 
-// whole rewrites 1.0 as 1 where only integers fit: a schema admits both, and
+// plainInteger rewrites 1.0 as 1 where only integers fit: a schema admits both, and
 // Go's decoders only the second.
-func whole(n json.Number, sh *shape.Shape) json.Number {
+func plainInteger(n json.Number, sh *shape.Shape) json.Number {
 	if sh.Types.Has(schema.Number) || !strings.ContainsAny(string(n), ".eE") {
 		return n
 	}

@@ -37,7 +37,7 @@ func (t *tidier) value(sh *shape.Shape, v any, path []string) any {
 	}
 	switch v := v.(type) {
 	case json.Number:
-		return whole(v, sh)
+		return plainInteger(v, sh)
 	case []any:
 		for i := range v {
 			v[i] = t.value(sh.Items(), v[i], append(path, strconv.Itoa(i)))

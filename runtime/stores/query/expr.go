@@ -85,7 +85,7 @@ func (e Expr) Fields() []Field {
 	return fields
 }
 
-// Match reports whether e holds for a record. For many records, use Matcher.
+// Match reports whether e holds for a record. For many records, use [Expr.Matcher].
 func (e Expr) Match(fields map[string]any) bool { return e.Matcher()(fields) }
 
 // Matcher prepares e for testing many records.

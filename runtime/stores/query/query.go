@@ -1,6 +1,12 @@
 // Package query is a parsed question about records, and the one definition of
-// how stored values compare. Every store gives the answers that Match and
-// Compare give. It may import the light parts of spec.
+// how stored values compare.
+//
+// A store is handed a [Query], and must give the answer that [Run] gives in memory.
+// One that scans can offer each record to a [Page]; one that keeps an index stores
+// the [Key] of each of [Field.Values]. To build a query, get fields from [FieldOf],
+// test them with [Field.Is] and [Field.Test], and join the tests with [All] and [Any].
+//
+// The package may import spec, schema, jsonvalue, spelling and typo.
 package query
 
 // A Query selects records.
@@ -11,7 +17,7 @@ type Query struct {
 	// Sort is completed by "_id" ascending. Absent values come last either way.
 	Sort []Order
 	// After holds the last record of the page before: its value for each Sort,
-	// as Field.SortValue gives it, then its id. Position returns it.
+	// as [Field.SortValue] gives it, then its id. [Query.Position] returns it.
 	After  []any
 	Offset int
 	// Limit is zero for no limit.
@@ -53,7 +59,7 @@ const (
 type Expr struct {
 	Op    Op
 	Field Field
-	// Values are scalars, as Kind.Normalize gives them.
+	// Values are scalars, as [Kind.Normalize] gives them.
 	Values []any
 	Args   []Expr
 }

@@ -64,7 +64,8 @@ type Page[R any] struct {
 	kept  lastFirst[R]
 }
 
-// NewPage returns an empty page of q.
+// NewPage returns an empty page of q. Pass each record to [Page.Offer], then call
+// [Page.Records].
 func NewPage[R any](q Query) *Page[R] {
 	return &Page[R]{match: q.Matcher(), kept: lastFirst[R]{q: q}}
 }

@@ -35,7 +35,8 @@ type Search struct {
 	Respacings [][]string
 }
 
-// NewSearch prepares a search for text.
+// NewSearch prepares a search for text. Pass it to [Rank], or score one record with
+// [Search.Match].
 func NewSearch(text string) *Search {
 	words := Words(text)
 	s := &Search{Words: words[:min(len(words), MaxWords)]}
@@ -173,7 +174,7 @@ func Rank[R any](s *Search, records []R, read func(R) (map[string]any, []Field))
 	return Best(hits)
 }
 
-// Best orders and trims hits as Rank does.
+// Best orders and trims hits as [Rank] does.
 func Best[R any](hits []Hit[R]) []Hit[R] {
 	slices.SortFunc(hits, func(a, b Hit[R]) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID)) })
 	if partial := slices.IndexFunc(hits, func(h Hit[R]) bool { return h.Tier < Respaced }); partial > 0 {

@@ -85,7 +85,7 @@ func class(v any) byte {
 	return 'z'
 }
 
-// Key returns text whose bytes order as Compare orders the values. Its first
+// Key returns text whose bytes order as [Compare] orders the values. Its first
 // letter tells the JSON type.
 func Key(v any) string {
 	switch v := v.(type) {
