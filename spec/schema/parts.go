@@ -27,42 +27,49 @@ const (
 // definitions cost nothing more. A nil s has no parts, and a nil defs no definitions.
 func (s *Schema) Parts(defs Lookup, follow Follow) iter.Seq2[*Schema, bool] {
 	return func(yield func(*Schema, bool) bool) {
-		seen, stopped := map[*Schema]bool{}, false
-		var visit func(always bool, parts ...*Schema)
-		visit = func(always bool, parts ...*Schema) {
-			for _, s := range parts {
-				if wasAlways, met := seen[s]; s == nil || stopped || wasAlways || met && !always {
-					continue
-				}
-				seen[s] = always
-				stopped = !yield(s, always)
-				if s.Ref != "" && defs != nil {
-					visit(always, defs(s.Ref))
-				}
-				if follow&Lists != 0 {
-					visit(false, s.Items)
-				}
-				visit(always, s.AllOf...)
-				if follow&Unions != 0 {
-					visit(false, s.AnyOf...)
-					visit(false, s.OneOf...)
-				}
-				if follow&Lists != 0 {
-					visit(false, s.PrefixItems...)
-				}
-				if follow&Outcomes != 0 {
-					visit(false, s.Then, s.Else)
-				}
-				if follow&Dependents != 0 {
-					for _, name := range jsonvalue.Keys(s.DependentSchemas) {
-						visit(false, s.DependentSchemas[name])
-					}
-				}
-				if follow&Tests != 0 {
-					visit(false, s.If, s.Not)
-				}
-			}
-		}
-		visit(true, s)
+		w := walker{defs, follow, yield, map[*Schema]bool{}}
+		w.visit(s, true)
 	}
+}
+
+type walker struct {
+	defs   Lookup
+	follow Follow
+	yield  func(*Schema, bool) bool
+	// seen tells whether a schema has come as one that every value must meet.
+	seen map[*Schema]bool
+}
+
+// visit reports whether to go on.
+func (w *walker) visit(s *Schema, always bool) bool {
+	if wasAlways, met := w.seen[s]; s == nil || wasAlways || met && !always {
+		return true
+	}
+	w.seen[s] = always
+	skips := func(keywords Follow) bool { return w.follow&keywords == 0 }
+	return w.yield(s, always) &&
+		(s.Ref == "" || w.defs == nil || w.visit(w.defs(s.Ref), always)) &&
+		(skips(Lists) || w.visit(s.Items, false)) &&
+		w.visitAll(s.AllOf, always) &&
+		(skips(Unions) || w.visitAll(s.AnyOf, false) && w.visitAll(s.OneOf, false)) &&
+		(skips(Lists) || w.visitAll(s.PrefixItems, false)) &&
+		(skips(Outcomes) || w.visit(s.Then, false) && w.visit(s.Else, false)) &&
+		(skips(Dependents) || w.visitAll(s.dependents(), false)) &&
+		(skips(Tests) || w.visit(s.If, false) && w.visit(s.Not, false))
+}
+
+func (w *walker) visitAll(parts []*Schema, always bool) bool {
+	for _, part := range parts {
+		if !w.visit(part, always) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Schema) dependents() (schemas []*Schema) {
+	for _, name := range jsonvalue.Keys(s.DependentSchemas) {
+		schemas = append(schemas, s.DependentSchemas[name])
+	}
+	return schemas
 }

@@ -29,7 +29,8 @@ type Views struct {
 	// List encodes a tool's entry in tools/list.
 	List func(*Tool) (json.RawMessage, error)
 
-	byRoles memo[*View]
+	byRoles  memo[*View]
+	outlines memo[outline]
 }
 
 // Of returns the view of someone who holds these roles, which are sorted.
@@ -80,13 +81,16 @@ type Tool struct {
 // Tool narrows a contract. Defs is nil unless the contract was read at run time,
 // and so brings its own definitions.
 func (v *View) Tool(whole *spec.Tool, defs schema.Lookup) *Tool {
-	if defs == nil {
+	live := defs != nil
+	if !live {
 		defs = v.all.Defs
 	}
 	build := func() *Tool {
-		narrowed, redactor := *whole, v.redactor(whole, defs)
-		narrowed.Input, narrowed.Output = redactor.Redact(whole.Input, nil), redactor.Redact(whole.Output, nil)
-		t := &Tool{Tool: &narrowed, Whole: whole, Defs: redactor.Def}
+		t := &Tool{Tool: new(*whole), Whole: whole, Defs: defs}
+		if live || v.all.speaksOfRecords(whole) {
+			redactor := v.redactor(whole, defs)
+			t.Input, t.Output, t.Defs = redactor.Redact(whole.Input, nil), redactor.Redact(whole.Output, nil), redactor.Def
+		}
 		t.InputChecker, t.OutputChecker = LazyChecker(t.Input, t.Defs), LazyChecker(t.Output, t.Defs)
 		t.Listed = sync.OnceValues(func() (json.RawMessage, error) { return v.all.List(t) })
 		return t
