@@ -62,7 +62,9 @@ func (r *reading) declareResource(name string, c *config.Resource, pos spec.Pos)
 	if !s.Admits(res.Defs).Has(schema.Object) {
 		r.diags.Errorf(c.Node.PosOf("schema"), "RESOURCE_SCHEMA", `a record of %q would not be an object; give its schema "type: object"`, name)
 	}
-	res.Schema = resource.Without(s, res.Defs, resource.OwnedFields(res)...)
+	// A key such as "created.by" is the schema's own, though it reads like a path.
+	owned := &resource.Mask{Named: resource.OwnedFields(res), Hides: func(path string) bool { return resource.Owned(res, path) }}
+	res.Schema = resource.Without(s, res.Defs, owned)
 	res.Description = s.Description
 	for _, field := range jsonvalue.Keys(s.Properties) {
 		if resource.Owned(res, field) {

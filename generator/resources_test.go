@@ -182,12 +182,20 @@ func TestHiddenFieldsLeaveNoTrace(t *testing.T) {
 	}
 	card := server.Resources[0]
 
-	shown, err := resource.Without(card.Schema, server.Defs.Get, "pin").Bundle(server.Defs.Get)
+	shown, err := resource.Without(card.Schema, server.Defs.Get, resource.Hiding("pin")).Bundle(server.Defs.Get)
 
 	if !slices.Equal(card.Hidden, []string{"codes", "pin"}) || !slices.Equal(card.ReadOnly, []string{"issued"}) {
 		t.Errorf("hides %q and locks %q", card.Hidden, card.ReadOnly)
 	}
 	if err != nil || strings.Contains(string(shown), "pin") {
 		t.Errorf("got %s, %v", shown, err)
+	}
+}
+
+func TestAKeyThatBeginsLikeAServersFieldStays(t *testing.T) {
+	p := loadProject(t, `resources: {note: {schema: {properties: {created: {type: string}, "created.by": {type: string}}}}}`, nil)
+
+	if got := jsonvalue.Keys(p.Server.Resources[0].Schema.Properties); !slices.Equal(got, []string{"created.by"}) {
+		t.Errorf("the itemtype's fields are %q", got)
 	}
 }

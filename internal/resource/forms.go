@@ -27,7 +27,7 @@ func NewForms(r *spec.Resource, define func(name string, s *schema.Schema) strin
 	without := func(fields []string) *shape.Shape {
 		narrowed := *r
 		if len(fields) > 0 {
-			narrowed.Schema = Without(r.Schema, r.Defs, fields...)
+			narrowed.Schema = Without(r.Schema, r.Defs, Hiding(fields...))
 		}
 		return ShapeOf(&narrowed)
 	}

@@ -16,6 +16,11 @@ type Mask struct {
 	Named []string
 }
 
+// Hiding returns the mask of these fields, and of all within them.
+func Hiding(fields ...string) *Mask {
+	return &Mask{Named: fields, Hides: func(path string) bool { return Within(path, fields...) }}
+}
+
 // A Redactor removes fields from schemas. What it returns holds neither their
 // names nor their values, outside prose and patterns, and admits whatever is left
 // of a valid value without them.
@@ -42,12 +47,12 @@ func NewRedactor(defs schema.Lookup, maskOf func(*schema.Schema) *Mask) *Redacto
 	return &Redactor{defs: defs, maskOf: maskOf, masks: map[*schema.Schema]*Mask{}, names: map[use]string{}, copies: schema.Defs{}}
 }
 
-// Without returns s less these fields. It needs no new definitions, since it
-// inlines those that lose something.
-func Without(s *schema.Schema, defs schema.Lookup, fields ...string) *schema.Schema {
+// Without returns s less what the mask hides. It needs no new definitions, since it
+// inlines those that lose something; so the mask must hide only what it names.
+func Without(s *schema.Schema, defs schema.Lookup, mask *Mask) *schema.Schema {
 	r := NewRedactor(defs, nil)
 	r.inline = true
-	return r.Redact(s, &Mask{Hides: func(path string) bool { return Within(path, fields...) }, Named: fields})
+	return r.Redact(s, mask)
 }
 
 // Redact returns s less what the mask hides, or s itself if that is nothing.

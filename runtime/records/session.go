@@ -92,7 +92,7 @@ func (s *Session) view(name string) *view {
 	}
 	v, ok := t.views.Load(s.key)
 	if !ok {
-		v, _ = t.views.LoadOrStore(s.key, newView(t, s.config.Policy, s.caller.Grants, s.key.handwritten))
+		v, _ = t.views.LoadOrStore(s.key, newView(t, s.caller.Grants, s.key.handwritten))
 	}
 	return v.(*view)
 }

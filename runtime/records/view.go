@@ -7,7 +7,6 @@ import (
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/runtime/internal/mend"
-	contracts "github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -26,19 +25,18 @@ type viewKey struct {
 // says which fields exist for a caller.
 type view struct {
 	*itemtype
-	policy *policy.Policy
 	access policy.Access
 	// hides answers for the declared outer fields, which most look-ups are about.
 	hides    func() map[string]bool
 	narrowed func() *spec.Resource
 }
 
-func newView(t *itemtype, p *policy.Policy, grants policy.Grants, handwritten bool) *view {
+func newView(t *itemtype, grants policy.Grants, handwritten bool) *view {
 	r := *t.Resource
 	if handwritten {
 		r.ReadOnly = nil
 	}
-	v := &view{itemtype: t, policy: p, access: grants.Records(&r)}
+	v := &view{itemtype: t, access: grants.Records(&r)}
 	v.hides = sync.OnceValue(func() map[string]bool {
 		hides := map[string]bool{}
 		for name := range t.shape().Fields() {
@@ -60,7 +58,7 @@ func (v *view) hidden(path string) bool {
 // redacted returns the itemtype's schema and definitions without its hidden fields.
 func (v *view) redacted() (*schema.Schema, schema.Lookup) {
 	redactor := resource.NewRedactor(v.Defs, nil)
-	return redactor.Redact(v.Schema, contracts.Mask(v.policy, v.Resource, v.hidden)), redactor.Def
+	return redactor.Redact(v.Schema, &resource.Mask{Hides: v.hidden, Named: v.access.Named()}), redactor.Def
 }
 
 func (v *view) locked(path string) bool {

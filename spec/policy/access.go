@@ -48,6 +48,16 @@ func (a Access) Locked(path string) bool {
 		a.withholds(spec.ActUpdate, func(r Rule) bool { return resource.Within(path, r.Lock...) || r.hides(path) })
 }
 
+// Named lists the paths that these rules name. Away from them, Hidden and Locked go
+// by a field's own name alone.
+func (a Access) Named() []string {
+	named := slices.Concat(a.resource.Hidden, a.resource.ReadOnly)
+	for _, r := range a.rules {
+		named = slices.Concat(named, r.Hide, r.Lock, r.Show)
+	}
+	return named
+}
+
 // withholds settles a field between roles. One role's objection stands unless a
 // role that reaches every row has none: otherwise a field that one role shows on
 // its few rows would show on all the rows of the other.

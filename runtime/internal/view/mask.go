@@ -7,36 +7,17 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/spec"
-	"github.com/joinery-mcp/joinery/spec/policy"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
-
-// Mask returns the mask of an itemtype under a policy, which may be nil. Hides is
-// the Hidden or the Locked of some roles' [policy.Access] to it.
-func Mask(p *policy.Policy, r *spec.Resource, hides func(path string) bool) *resource.Mask {
-	mask := &resource.Mask{Hides: hides, Named: slices.Concat(r.Hidden, r.ReadOnly)}
-	if p == nil {
-		return mask
-	}
-	for _, role := range p.Roles {
-		for _, name := range []string{policy.Every, r.Name} {
-			if rule := role.Records[name]; rule != nil {
-				mask.Named = slices.Concat(mask.Named, rule.Hide, rule.Lock, rule.Show)
-			}
-		}
-	}
-	return mask
-}
 
 // mask returns what the view's roles may not read, or write, of the itemtype that
 // s speaks of.
 func (v *View) mask(s *schema.Schema) *resource.Mask {
-	r := v.all.resource(cmp.Or(s.Writes, s.Reads))
-	access := v.Grants.Records(r)
+	access := v.Access(cmp.Or(s.Writes, s.Reads))
 	if s.Writes != "" {
-		return Mask(v.all.Policy, r, access.Locked)
+		return &resource.Mask{Hides: access.Locked, Named: access.Named()}
 	}
-	return Mask(v.all.Policy, r, access.Hidden)
+	return &resource.Mask{Hides: access.Hidden, Named: access.Named()}
 }
 
 // redactor returns the Redactor of one tool's schemas.

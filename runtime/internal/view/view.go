@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"cmp"
+
 	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/runtime/internal/mend"
@@ -57,14 +59,7 @@ type View struct {
 
 // Access returns what the roles may do to an itemtype.
 func (v *View) Access(itemtype string) policy.Access {
-	return v.Grants.Records(v.all.resource(itemtype))
-}
-
-func (all *Views) resource(itemtype string) *spec.Resource {
-	if r := all.Resources[itemtype]; r != nil {
-		return r
-	}
-	return &spec.Resource{Name: itemtype}
+	return v.Grants.Records(cmp.Or(v.all.Resources[itemtype], &spec.Resource{Name: itemtype}))
 }
 
 // A Tool is one contract in a view.
