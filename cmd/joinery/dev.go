@@ -14,8 +14,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec/config"
 )
 
-func init() { commands = append(commands, newDevCommand) }
-
 func newDevCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dev [flags] [-- FLAGS OF SERVE]",

@@ -22,8 +22,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec/policy"
 )
 
-func init() { commands = append(commands, newDiffCommand) }
-
 const formatMarkdown = "markdown"
 
 type diffCommand struct {

@@ -7,8 +7,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-func init() { commands = append(commands, newGenerateCommand, newCheckCommand) }
-
 func newGenerateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "generate",

@@ -13,8 +13,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-func init() { commands = append(commands, newInitCommand) }
-
 func newInitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init DIR",

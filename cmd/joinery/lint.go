@@ -7,8 +7,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-func init() { commands = append(commands, newLintCommand) }
-
 func newLintCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "lint",

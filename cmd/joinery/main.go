@@ -21,9 +21,6 @@ const (
 // errFindings ends a command that has printed what it found.
 var errFindings = errors.New("there are findings")
 
-// commands is filled by the init function of each command's file.
-var commands []func() *cobra.Command
-
 func main() {
 	root := &cobra.Command{
 		Use:   "joinery",
@@ -38,9 +35,18 @@ func main() {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		newInitCommand(),
+		newGenerateCommand(),
+		newCheckCommand(),
+		newScaffoldCommand(),
+		newDevCommand(),
+		newDiffCommand(),
+		newLintCommand(),
+		newPullCommand(),
+		newSchemaCommand(),
+		newVersionCommand(),
+	)
 	if err := root.ExecuteContext(context.Background()); errors.Is(err, errFindings) {
 		os.Exit(exitFindings)
 	} else if err != nil {

@@ -12,8 +12,6 @@ import (
 	"github.com/joinery-mcp/joinery/spec"
 )
 
-func init() { commands = append(commands, newPullCommand) }
-
 func newPullCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pull --joe URL",

@@ -8,8 +8,6 @@ import (
 	"github.com/joinery-mcp/joinery/cmd/joinery/internal/scaffold"
 )
 
-func init() { commands = append(commands, newScaffoldCommand) }
-
 func newScaffoldCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scaffold",
