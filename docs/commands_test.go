@@ -46,7 +46,8 @@ func (p programs) resolve(words []string, own string) (program string, args []st
 	if words[0] == "." {
 		return own, words[1:]
 	}
-	if program = p[path.Base(words[0])]; program == "" && strings.HasPrefix(words[0], "./") {
+	program = p[path.Base(words[0])]
+	if program == "" && strings.HasPrefix(words[0], "./") {
 		program = own
 	}
 	return program, words[1:]
@@ -66,7 +67,8 @@ func (p programs) check(t *testing.T, at, script, own string) (checked int) {
 			args = args[:dash]
 		}
 		help, err := exec.CommandContext(t.Context(), program, append(args, "--help")...).CombinedOutput()
-		if checked++; err != nil {
+		checked++
+		if err != nil {
 			t.Errorf("%s: %s: %s", at, strings.Join(words, " "), help)
 		} else if section(string(help), "Available Commands") != "" && !slices.Contains(args, "--help") && !slices.Contains(args, "--version") {
 			t.Errorf("%s: %s: no such command", at, strings.Join(words, " "))

@@ -125,7 +125,8 @@ func TestLinksResolve(t *testing.T) {
 	for _, p := range manual(t) {
 		for _, link := range p.links {
 			u, err := url.Parse(link)
-			if must(t, err); u.IsAbs() {
+			must(t, err)
+			if u.IsAbs() {
 				continue
 			}
 			target := p.name
@@ -175,7 +176,8 @@ func TestYAMLBlocksAreConfigsOrPolicies(t *testing.T) {
 				text += key + ": " + value + "\n"
 			}
 		}
-		switch complete("version", "1"); {
+		complete("version", "1")
+		switch {
 		case root == nil, root.Get("jobs") != nil: // a workflow
 		case root.Get("roles") != nil:
 			if _, err := policy.Parse(name, []byte(text)); err != nil {

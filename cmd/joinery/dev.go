@@ -37,7 +37,8 @@ func newDevCommand() *cobra.Command {
 		if _, err := os.Stat(o.Config); err != nil {
 			return fmt.Errorf("%w; name the config with -c, or start a project with joinery init", err)
 		}
-		if o.Serve, o.Log = args, cmd.ErrOrStderr(); *listen != "" {
+		o.Serve, o.Log = args, cmd.ErrOrStderr()
+		if *listen != "" {
 			o.Serve = append(o.Serve, "--listen", *listen)
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

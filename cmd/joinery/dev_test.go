@@ -107,7 +107,8 @@ func (d *devRun) probe() func() error {
 		for {
 			reply, err := http.Get(d.URL + "/healthz")
 			if err == nil {
-				if err = reply.Body.Close(); reply.StatusCode != http.StatusOK {
+				err = reply.Body.Close()
+				if reply.StatusCode != http.StatusOK {
 					err = errors.New(reply.Status)
 				}
 			}

@@ -181,7 +181,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	run(clean, "generate")
 	checkout := readTree(t, clean)
 	for name, text := range checkout {
-		if checkout[name] = strings.ReplaceAll(text, "\n", "\r\n"); sources[name] != "" {
+		checkout[name] = strings.ReplaceAll(text, "\n", "\r\n")
+		if sources[name] != "" {
 			checkout[name] = "\ufeff" + checkout[name]
 		}
 	}

@@ -41,7 +41,8 @@ func newInitCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o.Dir = args[0]
 		joe := map[string]string{"manifest": *manifest, "schemas": *schemas}
-		if maps.DeleteFunc(joe, func(_, path string) bool { return path == "" }); len(joe) > 0 {
+		maps.DeleteFunc(joe, func(_, path string) bool { return path == "" })
+		if len(joe) > 0 {
 			o.Sources = append(o.Sources, scaffold.Source{Kind: "joe", Paths: joe})
 		}
 		add := func(kind, key string, paths []string) {

@@ -140,7 +140,8 @@ func TestRealToolLists(t *testing.T) {
 				got = append(got, tool.Name)
 				expectCode(t, session, tool.Name, map[string]any{"undeclared": 1}, "invalid_arguments")
 			}
-			if slices.Sort(want); !slices.Equal(got, want) {
+			slices.Sort(want)
+			if !slices.Equal(got, want) {
 				t.Errorf("listed %v, want %v", got, want)
 			}
 			expectCode(t, session, "list_branches", map[string]any{"owner": "a"}, "invalid_arguments")

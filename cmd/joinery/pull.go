@@ -25,7 +25,8 @@ func newPullCommand() *cobra.Command {
 	dir := cmd.Flags().StringP("out", "o", "export", "the `folder` to save into")
 	r := newReporter(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *address = cmp.Or(*address, os.Getenv("JOINERY_JOE")); *address == "" {
+		*address = cmp.Or(*address, os.Getenv("JOINERY_JOE"))
+		if *address == "" {
 			return errors.New("name the instance to read; add --joe URL")
 		}
 		instance, openErr := joeclient.Open(*address)

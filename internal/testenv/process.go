@@ -88,7 +88,7 @@ func (s *Server) Log() string {
 // Await waits until the server prints a match of pattern, and returns its first group.
 func (s *Server) Await(t testing.TB, pattern string) string {
 	t.Helper()
-	want, patience := regexp.MustCompile(pattern), time.After(2*time.Minute)
+	want, timeout := regexp.MustCompile(pattern), time.After(2*time.Minute)
 	for {
 		if match := want.FindStringSubmatch(s.Log()); match != nil {
 			return match[1]
@@ -97,7 +97,7 @@ func (s *Server) Await(t testing.TB, pattern string) string {
 		case <-time.After(5 * time.Millisecond):
 			continue
 		case <-s.exited:
-		case <-patience:
+		case <-timeout:
 		}
 		t.Fatalf("the server never printed %s:\n%s", pattern, s.Log())
 	}

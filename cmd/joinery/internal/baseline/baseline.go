@@ -1,5 +1,5 @@
 // Package baseline reads the contracts that a diff compares: from a folder, or as a
-// git commit holds them.
+// git commit holds them. It may import spec, and runs git.
 package baseline
 
 import (

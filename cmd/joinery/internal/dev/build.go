@@ -15,8 +15,8 @@ import (
 	"github.com/joinery-mcp/joinery/internal/progress"
 )
 
-// patience is how long a child may take to stop before it is killed.
-const patience = 5 * time.Second
+// stopTimeout is how long a child may take to stop before it is killed.
+const stopTimeout = 5 * time.Second
 
 // output runs a command, and returns its standard output, trimmed. Its error
 // is what the command printed.
@@ -32,7 +32,7 @@ func output(cmd *exec.Cmd) (string, error) {
 
 func goCommand(ctx context.Context, dir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir, cmd.WaitDelay = dir, patience
+	cmd.Dir, cmd.WaitDelay = dir, stopTimeout
 	// Interrupted, the go command waits for its compilers and removes its work folder.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	return output(cmd)
@@ -58,7 +58,8 @@ func (s *session) build(ctx context.Context) (program []byte, sum string, err er
 	// needed. Without debug tables it links sooner, and stack traces stay.
 	file := filepath.Join(s.scratch, "build")
 	if _, err := goCommand(ctx, s.Main, "build", "-buildvcs=false", "-ldflags=-w", "-o", file, "."); err != nil {
-		if meter.Stop(); ctx.Err() == nil {
+		meter.Stop()
+		if ctx.Err() == nil {
 			fmt.Fprintln(s.Log, err)
 		}
 		if strings.Contains(err.Error(), "missing method") {

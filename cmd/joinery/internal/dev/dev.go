@@ -1,6 +1,6 @@
 // Package dev keeps a project's server running while the project is edited: on
 // each change it generates, builds, and puts the new server in the old one's
-// place. It may import generator, diff and spec, and runs the go command.
+// place. It may import generator, spec and baseline, and runs the go command.
 package dev
 
 import (
@@ -41,7 +41,7 @@ type session struct {
 	Options
 	flags   serveFlags
 	watch   *watcher
-	front   *front
+	proxy   *proxy
 	scratch string
 	// contracts are the last that were generated.
 	contracts *spec.Server
@@ -73,15 +73,15 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer os.RemoveAll(scratch)
 
-	s := &session{Options: o, flags: flags, scratch: scratch, front: newFront(listener), watch: newWatcher(root, o.Config)}
-	defer s.front.close()
+	s := &session{Options: o, flags: flags, scratch: scratch, proxy: newProxy(listener), watch: newWatcher(root, o.Config)}
+	defer s.proxy.close()
 	s.watch.add(flags.files...)
 	for ctx.Err() == nil {
-		if err := s.round(ctx); ctx.Err() == nil && err != nil {
+		if err := s.reload(ctx); ctx.Err() == nil && err != nil {
 			s.fail(err)
 		}
-		for !s.watch.wait(ctx, s.front.ended()) && ctx.Err() == nil {
-			s.fail(fmt.Errorf("the server stopped: %s", s.front.forget()))
+		for !s.watch.wait(ctx, s.proxy.ended()) && ctx.Err() == nil {
+			s.fail(fmt.Errorf("the server stopped: %s", s.proxy.dropStopped()))
 		}
 	}
 	return nil
@@ -89,15 +89,15 @@ func Run(ctx context.Context, o Options) error {
 
 func (s *session) fail(err error) {
 	next := "waiting for a change"
-	if s.front.serving() {
+	if s.proxy.serving() {
 		next = "the last good server keeps running"
 	}
 	s.failed = true
 	s.Print([]string{fmt.Sprintf("%v; %s", err, next)})
 }
 
-// round brings the server up to date with the files.
-func (s *session) round(ctx context.Context) error {
+// reload brings the server up to date with the files.
+func (s *session) reload(ctx context.Context) error {
 	began := time.Now()
 	cfg, server, err := s.generate()
 	if err != nil {
@@ -108,7 +108,7 @@ func (s *session) round(ctx context.Context) error {
 		return err
 	}
 	sum += s.watch.stamps(s.flags.files)
-	if sum == s.running && s.front.serving() {
+	if sum == s.running && s.proxy.serving() {
 		if s.failed {
 			s.Print([]string{"no errors; the server is up to date"})
 		}
@@ -121,7 +121,7 @@ func (s *session) round(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.front.switchTo(next)
+	s.proxy.switchTo(next)
 	s.running, s.failed = sum, false
 	if s.welcomed {
 		s.Print([]string{fmt.Sprintf("restarted in %.1fs", time.Since(began).Seconds())})
@@ -138,11 +138,13 @@ var errFindings = errors.New("nothing was generated")
 func (s *session) generate() (*config.Config, *spec.Server, error) {
 	var diags spec.Diagnostics
 	cfg, server, err := s.write(&diags)
-	if s.Report(diags); err != nil {
+	s.Report(diags)
+	if err != nil {
 		return nil, nil, err
 	}
 	before := s.contracts
-	if s.contracts, err = baseline.Read(baseline.Folder(cfg.Path(cfg.Output))); err != nil || before == nil {
+	s.contracts, err = baseline.Read(baseline.Folder(cfg.Path(cfg.Output)))
+	if err != nil || before == nil {
 		return cfg, server, err
 	}
 	report, err := generator.Diff(before, s.contracts, cfg.Review, nil)
@@ -182,7 +184,7 @@ func (s *session) write(diags *spec.Diagnostics) (*config.Config, *spec.Server, 
 
 // welcome says how to connect.
 func (s *session) welcome(ctx context.Context, p *process, server *spec.Server) {
-	url := s.front.url + server.Endpoints[0].Path
+	url := s.proxy.url + server.Endpoints[0].Path
 	lines := []string{"URL:   " + url}
 	if !s.flags.noAuth {
 		token, err := s.token(ctx, p)

@@ -25,23 +25,24 @@ func parseServeFlags(args []string) (serveFlags, error) {
 	set := pflag.NewFlagSet("serve", pflag.ContinueOnError)
 	set.ParseErrorsAllowlist.UnknownFlags = true
 	set.SetOutput(io.Discard)
-	twin := func(name string) string {
+	fromEnv := func(name string) string {
 		return os.Getenv("JOINERY_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_")))
 	}
 	var f serveFlags
 	var policy string
 	var demo, stdio bool
 	for name, value := range map[string]*string{"listen": &f.listen, "store": &f.store, "joe": &f.joe, "policy": &policy} {
-		set.StringVar(value, name, twin(name), "")
+		set.StringVar(value, name, fromEnv(name), "")
 	}
 	for name, value := range map[string]*bool{"no-auth": &f.noAuth, "demo": &demo, "stdio": &stdio} {
 		set.BoolVar(value, name, false, "")
-		_ = set.Set(name, twin(name)) // unset is false, and serve reports a bad value
+		_ = set.Set(name, fromEnv(name)) // unset is false, and serve reports a bad value
 	}
 	if err := set.Parse(args); err != nil {
 		return f, fmt.Errorf("the flags for serve: %w", err)
 	}
-	if f.listen = cmp.Or(f.listen, "127.0.0.1:8765"); policy != "" {
+	f.listen = cmp.Or(f.listen, "127.0.0.1:8765")
+	if policy != "" {
 		f.files = []string{policy}
 	}
 	switch {

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// startTime is how long a server may take to answer.
-	startTime = 2 * time.Minute
-	tokenDays = "30"
+	// startTimeout is how long a server may take to answer.
+	startTimeout = 2 * time.Minute
+	tokenDays    = "30"
 )
 
 // A process is one run of the server, on an address that only dev knows.
@@ -41,14 +41,16 @@ func (s *session) start(ctx context.Context, program []byte) (*process, error) {
 		return nil, err
 	}
 	p := &process{ended: make(chan struct{})}
-	if p.address, err = freeAddress(ctx); err != nil {
+	p.address, err = freeAddress(ctx)
+	if err != nil {
 		return nil, err
 	}
-	args := slices.Concat([]string{"serve"}, s.Serve, []string{"--listen", p.address, "--dev-url", s.front.url})
+	args := slices.Concat([]string{"serve"}, s.Serve, []string{"--listen", p.address, "--dev-url", s.proxy.url})
 	p.cmd = exec.Command(file, args...) // stop ends it, and lets its calls finish
 	p.cmd.Env = append(os.Environ(), "JOINERY_STORE="+s.flags.store)
 	p.cmd.Stdout, p.cmd.Stderr = s.Log, s.Log
-	if p.stdin, err = p.cmd.StdinPipe(); err != nil {
+	p.stdin, err = p.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	if err := p.cmd.Start(); err != nil {
@@ -59,7 +61,7 @@ func (s *session) start(ctx context.Context, program []byte) (*process, error) {
 		_ = os.RemoveAll(dir)
 		close(p.ended)
 	}()
-	if err := p.await(ctx); err != nil {
+	if err := p.awaitReady(ctx); err != nil {
 		p.stop()
 		return nil, fmt.Errorf("the new server did not start: %w", err)
 	}
@@ -74,8 +76,8 @@ func freeAddress(ctx context.Context) (string, error) {
 	return listener.Addr().String(), listener.Close()
 }
 
-func (p *process) await(ctx context.Context) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, startTime, fmt.Errorf("it did not answer within %s", startTime))
+func (p *process) awaitReady(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("it did not answer within %s", startTimeout))
 	defer cancel()
 	probe, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+p.address+"/healthz", nil)
 	if err != nil {
@@ -98,7 +100,7 @@ func (p *process) await(ctx context.Context) error {
 // stop returns when the process has ended.
 func (p *process) stop() {
 	_ = p.stdin.Close()
-	defer time.AfterFunc(patience, func() { _ = p.cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(stopTimeout, func() { _ = p.cmd.Process.Kill() }).Stop()
 	<-p.ended
 }
 

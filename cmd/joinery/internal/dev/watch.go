@@ -12,12 +12,12 @@ import (
 	"time"
 )
 
-// leastPause is the shortest time between two looks at the files.
-const leastPause = 100 * time.Millisecond
+// minPollInterval is the shortest time between two scans of the files.
+const minPollInterval = 100 * time.Millisecond
 
-// watchedKinds are the files that count inside a watched folder. A store, a log
+// watchedExtensions are the files that count inside a watched folder. A store, a log
 // and an editor's swap file do not.
-var watchedKinds = []string{".go", ".mod", ".sum", ".yaml", ".yml", ".json", ".js", ".cjs"}
+var watchedExtensions = []string{".go", ".mod", ".sum", ".yaml", ".yml", ".json", ".js", ".cjs"}
 
 // A stamp changes when a file does.
 type stamp struct{ modified, size int64 }
@@ -51,7 +51,8 @@ func absolute(path string) string {
 // add watches more paths. One that changed after the last wait ends the next.
 func (w *watcher) add(paths ...string) {
 	for _, path := range paths {
-		if path = absolute(path); w.paths[path] {
+		path = absolute(path)
+		if w.paths[path] {
 			continue
 		}
 		w.paths[path] = true
@@ -84,7 +85,7 @@ func (w *watcher) walk(path string, visit func(string, stamp)) {
 		case strings.HasPrefix(name, "."), strings.HasSuffix(name, "_test.go"):
 		case entry.IsDir() && slices.Contains([]string{"node_modules", "testdata", "vendor"}, name):
 		case entry.Type()&fs.ModeSymlink != 0 && isDir(filepath.Join(path, name)): // it may lead in a circle
-		case entry.IsDir() || slices.Contains(watchedKinds, strings.ToLower(filepath.Ext(name))):
+		case entry.IsDir() || slices.Contains(watchedExtensions, strings.ToLower(filepath.Ext(name))):
 			w.walk(filepath.Join(path, name), visit)
 		}
 	}
@@ -95,7 +96,7 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (w *watcher) look() map[string]stamp {
+func (w *watcher) scan() map[string]stamp {
 	now := map[string]stamp{}
 	for path := range w.paths {
 		w.walk(path, func(file string, s stamp) { now[file] = s })
@@ -109,14 +110,14 @@ func (w *watcher) wait(ctx context.Context, stop <-chan struct{}) bool {
 	maps.DeleteFunc(w.seen, func(file string, _ stamp) bool { return w.isOutput(file) })
 	for last := w.seen; ; {
 		began := time.Now()
-		now := w.look()
+		now := w.scan()
 		if !maps.Equal(now, w.seen) && maps.Equal(now, last) {
 			w.seen, w.since = now, began
 			return true
 		}
 		last = now
 		select {
-		case <-time.After(max(leastPause, 10*time.Since(began))): // a large module gets a tenth of a core
+		case <-time.After(max(minPollInterval, 10*time.Since(began))): // a large module gets a tenth of a core
 		case <-stop:
 			return false
 		case <-ctx.Done():

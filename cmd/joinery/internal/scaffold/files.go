@@ -7,22 +7,22 @@ import (
 	"strconv"
 )
 
-// physical returns a path's absolute form, with the links resolved in as much of it as exists.
-func physical(name string) string {
+// realPath returns a path's absolute form, with the links resolved in as much of it as exists.
+func realPath(name string) string {
 	abs, _ := filepath.Abs(name) // without a working directory, reading fails and says so
 	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
 		return resolved
 	} else if filepath.Dir(abs) == abs {
 		return abs
 	}
-	return filepath.Join(physical(filepath.Dir(abs)), filepath.Base(abs))
+	return filepath.Join(realPath(filepath.Dir(abs)), filepath.Base(abs))
 }
 
 // pathFrom spells a path so that it works from dir. One that was given as
 // absolute stays so, unless it lies inside dir.
 func pathFrom(dir, given string) string {
 	abs, _ := filepath.Abs(given)
-	abs = filepath.Join(physical(filepath.Dir(abs)), filepath.Base(abs))
+	abs = filepath.Join(realPath(filepath.Dir(abs)), filepath.Base(abs))
 	if rel, err := filepath.Rel(dir, abs); err == nil && (filepath.IsLocal(rel) || !filepath.IsAbs(given)) {
 		return filepath.ToSlash(rel)
 	}

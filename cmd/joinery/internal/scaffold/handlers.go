@@ -22,10 +22,10 @@ import (
 // returns its path and their names. The type is the one that is passed to the
 // generated New in or below the config's folder, unless typeName names it.
 func Handlers(ctx context.Context, cfg *config.Config, server *spec.Server, typeName string) (file string, methods []string, err error) {
-	output := physical(cfg.Path(cfg.Output))
+	output := realPath(cfg.Path(cfg.Output))
 	// The user's package does not compile while handlers are missing, so its errors are passed over.
 	loaded, err := packages.Load(&packages.Config{
-		Context: ctx, Dir: physical(filepath.Dir(cfg.File)),
+		Context: ctx, Dir: realPath(filepath.Dir(cfg.File)),
 		Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo,
 	}, "./...", output)
 	if err != nil {

@@ -100,7 +100,7 @@ func (o Options) configure(files map[string][]byte, diags *spec.Diagnostics) (*c
 		}
 		return cfg, generator.Load(cfg, diags), nil
 	}
-	dir := physical(o.Dir)
+	dir := realPath(o.Dir)
 	data := struct {
 		Name    string
 		Sources []Source

@@ -38,7 +38,7 @@ func (o Options) module(ctx context.Context, files map[string][]byte, diags *spe
 		}
 		return own.Module.Mod.Path, nil
 	}
-	path := cmp.Or(o.Module, "example.com/"+strings.ToLower(names.Tool(filepath.Base(physical(o.Dir)), names.MaxTool)))
+	path := cmp.Or(o.Module, "example.com/"+strings.ToLower(names.Tool(filepath.Base(realPath(o.Dir)), names.MaxTool)))
 	if err := module.CheckImportPath(path); err != nil {
 		return "", fmt.Errorf("%w; give another with --module", err)
 	}
@@ -62,7 +62,7 @@ func (o Options) module(ctx context.Context, files map[string][]byte, diags *spe
 	if joinery.Version != "" {
 		sums = fmt.Appendf(sums, "%[1]s %[2]s %[3]s\n%[1]s %[2]s/go.mod %[4]s\n", release.Module, joinery.Version, joinery.Sum, joinery.GoModSum)
 	} else {
-		target := pathFrom(physical(o.Dir), joinery.Dir)
+		target := pathFrom(realPath(o.Dir), joinery.Dir)
 		if !modfile.IsDirectoryPath(target) {
 			target = "./" + target
 		}

@@ -102,7 +102,8 @@ func checkAccessors(t *testing.T, union reflect.Value) {
 		}
 		accessors += method.Name + " "
 		if out := accessor.Call(nil); out[1].Bool() {
-			if answered = true; !holds(out[0].Interface(), want) {
+			answered = true
+			if !holds(out[0].Interface(), want) {
 				t.Errorf("%s.%s changed %v", union.Type(), method.Name, want)
 			}
 			checkUnions(t, out[0])
