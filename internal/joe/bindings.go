@@ -2,6 +2,8 @@ package joe
 
 import (
 	_ "embed"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
@@ -34,6 +36,21 @@ var Additions = map[string]resource.Operation{
 
 // IsBound reports whether the records service answers the tool of that name.
 func IsBound(name string) bool { return Additions[name] != "" || bindings().Get("tools", name) != nil }
+
+// BuiltinManifest stands in for an instance's manifest. It lists every bound tool
+// as it is, in the toolsets that JOE has. Pos is the place that asks for them.
+func BuiltinManifest(pos spec.Pos) *Manifest {
+	m := &Manifest{Toolsets: map[string][]string{"minimal": {"fuzzySearch", "getSchema", "hydrate", "search", "understandObject"}}}
+	for _, n := range bindings().Get("tools").Members() {
+		m.Tools = append(m.Tools, Declared{Name: n.Key, Params: object(pos), Pos: pos})
+		m.Toolsets["all"] = append(m.Toolsets["all"], n.Key)
+		if n.Get("effect").Str() != string(spec.Write) {
+			m.Toolsets["read-only"] = append(m.Toolsets["read-only"], n.Key)
+		}
+	}
+	slices.SortFunc(m.Tools, func(a, b Declared) int { return strings.Compare(a.Name, b.Name) })
+	return m
+}
 
 // binding returns a fresh contract of a bound tool, before a manifest has its say.
 func binding(name string) *spec.Tool {
