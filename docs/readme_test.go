@@ -40,9 +40,7 @@ func clone(t *testing.T) string {
 
 // Each shell block starts in a clone. One that serves must print a token that works.
 func TestTheREADMEsCommandsRun(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles a copy of the checkout")
-	}
+	testenv.Long(t)
 	dir, served := clone(t), 0
 	for _, b := range readPage(t, "README.md").blocks {
 		if b.language != "sh" || strings.HasPrefix(b.text, "go test") { // which is running now

@@ -14,7 +14,8 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-        with: {persist-credentials: false}
+        # A test regenerates the examples of the last release, so it needs the history.
+        with: {persist-credentials: false, fetch-depth: 0}
       - uses: actions/setup-go@v5
         with: {go-version-file: go.mod, check-latest: true}
       - uses: mamba-org/setup-micromamba@v2

@@ -15,11 +15,16 @@ import (
 // path. A relative folder is inside the checkout.
 func Build(t testing.TB, dir string) string {
 	t.Helper()
+	program := filepath.Join(t.TempDir(), filepath.Base(dir)+".exe")
+	args := []string{"build", "-ldflags=-w", "-o", program, "."}
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(Checkout(t), dir)
+		// Unlike go build, go run keeps what it links in the build cache, so all tests share one link.
+		if _, err := exec.LookPath("cp"); err == nil {
+			args = []string{"run", "-exec", "cp", ".", program}
+		}
 	}
-	program := filepath.Join(t.TempDir(), filepath.Base(dir)+".exe")
-	build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-w", "-o", program, ".")
+	build := exec.CommandContext(t.Context(), "go", args...)
 	build.Dir = dir
 	Output(t, build)
 	return program

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 )
 
@@ -15,6 +16,33 @@ func missing(t testing.TB, what string) {
 		t.Fatalf("CI is set, but %s", what)
 	}
 	t.Skip(what)
+}
+
+// Long skips a test that takes long by its nature, unless JOINERY_TEST_LONG is
+// set. With -short it is always skipped.
+func Long(t testing.TB) {
+	t.Helper()
+	if os.Getenv("JOINERY_TEST_LONG") == "" || testing.Short() {
+		t.Skip("takes long; set JOINERY_TEST_LONG=1, and leave out -short")
+	}
+}
+
+// cacheModules downloads all that go mod tidy reads in the checkout, and reports
+// whether it could. An untidy checkout, which prints a diff, is no matter here.
+var cacheModules = sync.OnceValue(func() bool {
+	cmd := exec.Command("go", "mod", "tidy", "-diff")
+	cmd.Dir = packageDir
+	diff, err := cmd.Output()
+	return err == nil || len(diff) > 0
+})
+
+// Modules lets go mod tidy work offline in a module that uses Joinery. Tidying
+// needs more than any build does: the modules of other systems, and of tests.
+func Modules(t testing.TB) {
+	t.Helper()
+	if !cacheModules() {
+		missing(t, "the go command cannot get the modules that go mod tidy reads")
+	}
 }
 
 // Var returns an environment variable that the test needs.
@@ -47,14 +75,14 @@ func Corpus(t testing.TB, path ...string) string {
 	return filepath.Join(append([]string{Var(t, "JOINERY_CORPUS")}, path...)...)
 }
 
-// started is the folder of the package under test, whatever t.Chdir does later.
-var started, _ = os.Getwd()
+// packageDir is the folder of the package under test, whatever t.Chdir does later.
+var packageDir, _ = os.Getwd()
 
 // Checkout returns the root of this module.
 func Checkout(t testing.TB) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "go", "env", "GOMOD")
-	cmd.Dir = started
+	cmd.Dir = packageDir
 	return filepath.Dir(Output(t, cmd))
 }
 
