@@ -50,6 +50,9 @@ func moduleRoot(ctx context.Context, dir string) (string, error) {
 const listFormat = `{{if not .DepOnly}}package {{.Name}}{{"\n"}}{{end}}` +
 	`{{if and .Module .Module.Main}}{{range .EmbedFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`
 
+var errNoCommandLine = errors.New("the program does not call cli.Main, so it lacks the serve and token commands that dev runs; " +
+	"run it yourself after go generate ./..., or name with --main a small main package that passes the same config to cli.Main")
+
 // build compiles the server. Builds of the same code have the same sum.
 func (s *session) build(ctx context.Context) (program []byte, sum string, err error) {
 	meter := progress.Start(s.Log, "building")
@@ -79,5 +82,10 @@ func (s *session) build(ctx context.Context) (program []byte, sum string, err er
 		}
 	}
 	program, err = os.ReadFile(file)
+	// The linker drops what is never called, so only a program that builds cli's
+	// command line holds the flag's name. Running another could do anything.
+	if err == nil && !bytes.Contains(program, []byte(devURLFlag)) {
+		return nil, "", fmt.Errorf("%s: %w", absolute(s.Main), errNoCommandLine)
+	}
 	return program, fmt.Sprintf("%x", sha256.Sum256(program)), err
 }

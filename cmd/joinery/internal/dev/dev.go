@@ -77,7 +77,11 @@ func Run(ctx context.Context, o Options) error {
 	defer s.proxy.close()
 	s.watch.add(flags.files...)
 	for ctx.Err() == nil {
-		if err := s.reload(ctx); ctx.Err() == nil && err != nil {
+		err := s.reload(ctx)
+		if errors.Is(err, errNoCommandLine) && !s.welcomed {
+			return err
+		}
+		if ctx.Err() == nil && err != nil {
 			s.fail(err)
 		}
 		for !s.watch.wait(ctx, s.proxy.ended()) && ctx.Err() == nil {

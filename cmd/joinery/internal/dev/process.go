@@ -17,7 +17,13 @@ import (
 const (
 	// startTimeout is how long a server may take to answer.
 	startTimeout = 2 * time.Minute
-	tokenDays    = "30"
+	// slowStart is how long dev waits for that in silence.
+	slowStart = 3 * time.Second
+	// devURLFlag is the flag of serve that tells a server that dev runs it.
+	devURLFlag = "dev-url"
+	// mainAdvice is for a program that links cli.Main, but may not call it.
+	mainAdvice = "dev runs the program with the argument serve, on which it must call cli.Main"
+	tokenDays  = "30"
 )
 
 // A process is one run of the server, on an address that only dev knows.
@@ -45,7 +51,7 @@ func (s *session) start(ctx context.Context, program []byte) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := slices.Concat([]string{"serve"}, s.Serve, []string{"--listen", p.address, "--dev-url", s.proxy.url})
+	args := slices.Concat([]string{"serve"}, s.Serve, []string{"--listen", p.address, "--" + devURLFlag, s.proxy.url})
 	p.cmd = exec.Command(file, args...) // stop ends it, and lets its calls finish
 	p.cmd.Env = append(os.Environ(), "JOINERY_STORE="+s.flags.store)
 	p.cmd.Stdout, p.cmd.Stderr = s.Log, s.Log
@@ -61,7 +67,10 @@ func (s *session) start(ctx context.Context, program []byte) (*process, error) {
 		_ = os.RemoveAll(dir)
 		close(p.ended)
 	}()
-	if err := p.awaitReady(ctx); err != nil {
+	err = p.awaitReady(ctx, func() {
+		s.Print([]string{"still waiting for the server to answer; " + mainAdvice})
+	})
+	if err != nil {
 		p.stop()
 		return nil, fmt.Errorf("the new server did not start: %w", err)
 	}
@@ -76,20 +85,27 @@ func freeAddress(ctx context.Context) (string, error) {
 	return listener.Addr().String(), listener.Close()
 }
 
-func (p *process) awaitReady(ctx context.Context) error {
+// awaitReady calls slow once if the answer is late.
+func (p *process) awaitReady(ctx context.Context, slow func()) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("it did not answer within %s", startTimeout))
 	defer cancel()
 	probe, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+p.address+"/healthz", nil)
 	if err != nil {
 		return err
 	}
+	late := time.After(slowStart)
 	for {
 		if reply, err := transport.RoundTrip(probe); err == nil {
 			return reply.Body.Close()
 		}
 		select {
 		case <-time.After(10 * time.Millisecond):
+		case <-late:
+			slow()
 		case <-p.ended:
+			if p.cmd.ProcessState.Success() {
+				return errors.New("it ended without serving; " + mainAdvice)
+			}
 			return errors.New(p.cmd.ProcessState.String())
 		case <-ctx.Done():
 			return context.Cause(ctx)
