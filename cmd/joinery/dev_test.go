@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/internal/oauthtest"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 // A devRun is one run of joinery dev, and a client of its server.
@@ -139,8 +140,8 @@ tools:
 import (
 	"context"
 
-	"example.com/server/generated/server"
-	"example.com/server/words/en"
+	"` + testModule + `/generated/server"
+	"` + testModule + `/words/en"
 )
 
 func (handlers) Greet(context.Context, server.GreetInput) (server.GreetOutput, error) {
@@ -167,6 +168,7 @@ func devProject(t *testing.T) string {
 }
 
 func TestDevFollowsEditsAndOutlastsErrors(t *testing.T) {
+	testenv.Long(t)
 	d := startDev(t, devProject(t), "--", "--policy", "policy.yaml", "--rate-limit", "0")
 	d.connect()
 	d.expect("create_note", `{"title": "Buy oat milk"}`, "_rev")
@@ -230,7 +232,7 @@ func TestDevFollowsEditsAndOutlastsErrors(t *testing.T) {
 	}
 }
 
-func TestDevWaitsForAFirstBuildAndItsServerDiesWithIt(t *testing.T) {
+func TestDevWaitsForAFirstBuildRestartsAndItsServerDiesWithIt(t *testing.T) {
 	dir := devProject(t)
 	writeFile(t, filepath.Join(dir, "joinery.yaml"), []byte("version: [1"))
 	writeFile(t, filepath.Join(dir, "crash.go"), []byte(`package main
@@ -255,6 +257,9 @@ func init() {
 	d.save("server/joinery.yaml", devConfig+"\n")
 	d.await(`restarted`)
 	d.expect("list_notes", `{}`, "items")
+	d.save("common/text.yaml", "{type: string, maxLength: 2}")
+	d.await(`(?s)breaking: .*restarted`)
+	d.expect("create_note", `{"title": "Too long"}`, "invalid_arguments")
 	if err := d.cmd.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
@@ -286,5 +291,49 @@ func TestDevRefusesWhatItCannotServe(t *testing.T) {
 		if fmt.Sprint(err) != "exit status 2" || !strings.Contains(string(out), want) {
 			t.Errorf("dev %s: %v: %s; want %q", args, err, out, want)
 		}
+	}
+}
+
+func TestDevSaysWhyItCannotRunAnApplication(t *testing.T) {
+	const linksMain = `package main
+
+import ("os"; "time"; "github.com/joinery-mcp/joinery/runtime/cli")
+
+func main() {
+	if os.Args[1] == "mcp" {
+		cli.Main(nil)
+	}
+	pause, _ := time.ParseDuration(os.Getenv("PAUSE"))
+	time.Sleep(pause)
+}`
+	dir := devProject(t)
+	writeTree(t, dir, map[string]string{
+		// It imports cli, as an application that uses a part does, and would never end.
+		"embedded/main.go":   "package main\n\nimport (\"time\"; _ \"github.com/joinery-mcp/joinery/runtime/cli\")\n\nfunc main() { time.Sleep(time.Hour) }",
+		"subcommand/main.go": linksMain,
+	})
+
+	t.Run("that never calls cli.Main", func(t *testing.T) {
+		d := startDev(t, dir, "--main", "embedded")
+
+		d.await(`embedded: the program does not call cli.Main.*go generate`)
+		if err := d.cmd.Wait(); d.cmd.ProcessState.ExitCode() != exitCouldNotRun {
+			t.Errorf("dev ended with %v", err)
+		}
+	})
+	for pause, want := range map[string]string{"0s": "ended without serving", "1m": "still waiting"} {
+		t.Run("that runs for "+pause+" without serving", func(t *testing.T) {
+			if pause != "0s" {
+				testenv.Long(t)
+			}
+			t.Setenv("PAUSE", pause)
+
+			d := startDev(t, dir, "--main", "subcommand")
+
+			d.await(want + `.*must call cli.Main`)
+			if err := errors.Join(d.cmd.Process.Signal(syscall.SIGTERM), d.cmd.Wait()); err != nil {
+				t.Errorf("stopping: %v", err)
+			}
+		})
 	}
 }

@@ -18,7 +18,8 @@ func newInitCommand() *cobra.Command {
 		Use:   "init DIR",
 		Short: "Make a folder a Go module that builds a server",
 		Long: "Init uses DIR's joinery.yaml, or writes one from the source flags, or else a starter. It adds go.mod, main.go\n" +
-			"and a handler for each tool that needs one, and generates once. It overwrites nothing.",
+			"and a handler for each tool that needs one, generates once, and runs go mod tidy. Where there is a program\n" +
+			"already, it writes no main, and says how to wire the server in. It changes no file but go.mod and go.sum.",
 		Example: "  joinery init notes\n  joinery init billing --openapi billing.yaml\n" +
 			"  joinery init gateway --joe-manifest export/manifest.json --joe-schemas export/_schemas",
 		Args: func(_ *cobra.Command, args []string) error {
@@ -55,16 +56,21 @@ func newInitCommand() *cobra.Command {
 		add("tools", "file", *tools)
 
 		var diags spec.Diagnostics
-		meter := progress.Start(cmd.ErrOrStderr(), "generating")
-		written, err := scaffold.Init(cmd.Context(), o, &diags)
+		meter := progress.Start(cmd.ErrOrStderr(), "generating, and fetching modules")
+		result, err := scaffold.Init(cmd.Context(), o, &diags)
 		meter.Stop()
 		if findings := r.diagnostics(diags); err != nil || findings != nil {
 			return cmp.Or(err, findings)
 		}
-		if written != nil {
-			r.sayf("%s: wrote %s", o.Dir, strings.Join(written, ", "))
+		if result.Written != nil {
+			r.sayf("%s: wrote %s", o.Dir, strings.Join(result.Written, ", "))
 		}
-		r.sayf("Next, in %s, serve it while you edit:\n  go tool joinery dev\nor run it as it is:\n  go run . token create --user me --role admin\n  go run . serve", o.Dir)
+		if result.Wiring != "" {
+			r.sayf("%s", result.Wiring)
+		}
+		if result.WroteMain {
+			r.sayf("Next, in %s, serve it while you edit:\n  go tool joinery dev\nor run it as it is:\n  go run . token create --user me --role admin\n  go run . serve", o.Dir)
+		}
 		return nil
 	}
 	return cmd

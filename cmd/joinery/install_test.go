@@ -25,6 +25,9 @@ type machine struct {
 	env []string
 }
 
+// offline is this machine, with only the modules that it has cached.
+func offline(t *testing.T) machine { return machine{t, []string{"GOPROXY=off", "GOSUMDB=off"}} }
+
 func (m machine) command(dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(m.t.Context(), program, args...)
 	cmd.Dir = dir
@@ -95,15 +98,12 @@ func repository(t *testing.T, dir, tag string) string {
 }
 
 func TestInstall(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles Joinery and all that it needs, outside the checkout")
-	}
+	testenv.Long(t)
+	testenv.Modules(t)
 	const zipped, tagged = "v0.1.0", "v0.2.0"
 	files := releasedFiles(t)
 	// The dependencies come from this machine's cache, which has a proxy's layout.
-	here := machine{t: t}
-	here.run(testenv.Checkout(t), "go", "list", "-e", "-test", "all")
-	dependencies := fileURL(filepath.Join(here.run("", "go", "env", "GOMODCACHE"), "cache", "download"))
+	dependencies := fileURL(filepath.Join(machine{t: t}.run("", "go", "env", "GOMODCACHE"), "cache", "download"))
 	// With -trimpath, the build cache serves a module wherever it is unpacked.
 	env := []string{"GOMODCACHE=" + t.TempDir(), "GOFLAGS=-trimpath -modcacherw", "CGO_ENABLED=0", "GOSUMDB=off", "GOWORK=off", "GONOPROXY=", "GIT_ALLOW_PROTOCOL=file"}
 
@@ -133,9 +133,6 @@ func (m machine) adopt(version string) {
 	m.run(own, "go", "get", "-tool", tool+"@latest")
 	pinned := m.run(own, "go", "tool", "joinery", "version")
 	m.run(own, "go", "tool", "joinery", "init", ".")
-	// Tidy also asks for other systems' and tests' modules, which no build here has cached.
-	proxies := m.run(own, "go", "env", "GOPROXY") + "," + machine{t: t}.run(own, "go", "env", "GOPROXY")
-	machine{t, append(m.env, "GOPROXY="+proxies)}.run(own, "go", "mod", "tidy")
 	m.useProject(own, version)
 
 	if !strings.HasPrefix(installed, "joinery "+version+" go") || pinned != installed {
@@ -148,6 +145,7 @@ func (m machine) useProject(dir, version string) {
 	t, program := m.t, filepath.Join(dir, "server.exe")
 	replaceIn(t, filepath.Join(dir, "joinery.yaml"), "pinned:", "starred:")
 
+	m.run(dir, "go", "mod", "tidy", "-diff")
 	m.run(dir, "go", "generate", "./...")
 	m.run(dir, "go", "build", "-o", program)
 	token := m.run(dir, program, "token", "create", "--user", "ann", "--role", "editor")
@@ -171,7 +169,7 @@ func replaceIn(t *testing.T, file, old, next string) {
 }
 
 func TestCodeFromAnotherReleaseFailsToCompileWithTheFix(t *testing.T) {
-	dir, m := moduleDir(t), machine{t, []string{"GOPROXY=off"}}
+	dir, m := moduleDir(t), offline(t)
 	initModule(t, dir)
 	replaceIn(t, filepath.Join(dir, "generated", "server", "server_gen.go"), "FitsGeneratedCodeV", "FitsGeneratedCodeV0")
 

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,11 +19,12 @@ var update = flag.Bool("update", false, "rewrite the golden files inside scripts
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"joinery": main}) }
 
 // runScripts runs the scripts in a folder. In them $CHECKOUT is this module,
-// the go command works offline, "status N" checks joinery's exit code, and
-// "crlf" gives files the line ends of a Windows checkout.
+// the go command works offline, "status N" checks joinery's exit code, "crlf"
+// gives files the line ends of a Windows checkout, and "extract PATTERN FILE"
+// saves a part of the last standard output.
 func runScripts(t *testing.T, dir string) {
 	t.Helper()
-	vars := []string{"CHECKOUT=" + testenv.Checkout(t), "GOPROXY=off"}
+	vars := []string{"CHECKOUT=" + testenv.Checkout(t), "GOPROXY=off", "GOSUMDB=off"}
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOFLAGS"} {
 		vars = append(vars, name+"="+testenv.Output(t, exec.CommandContext(t.Context(), "go", "env", name)))
 	}
@@ -33,7 +35,7 @@ func runScripts(t *testing.T, dir string) {
 			env.Vars = append(env.Vars, vars...)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": exitStatus, "crlf": toCRLF},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": exitStatus, "crlf": toCRLF, "extract": extract},
 	})
 }
 
@@ -49,11 +51,13 @@ func toCRLF(ts *testscript.TestScript, _ bool, files []string) {
 	}
 }
 
+func extract(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(regexp.MustCompile(args[0]).FindString(ts.ReadFile("stdout"))), 0o600))
+}
+
 func TestGenerateScripts(t *testing.T) { runScripts(t, "testdata/generate") }
 
 func TestProjectScripts(t *testing.T) {
-	if testing.Short() {
-		t.Skip("compiles other modules")
-	}
+	skipIfShort(t)
 	runScripts(t, "testdata/project")
 }

@@ -12,24 +12,33 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/joinery-mcp/joinery/internal/release"
 	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
+// testModule is the path of the modules that initModule makes.
+const testModule = release.Module + "/server"
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("compiles other modules")
+	}
+}
+
 // moduleDir returns a folder outside the checkout, for a module to be made in.
 func moduleDir(t *testing.T) string {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("compiles another module")
-	}
+	skipIfShort(t)
 	return filepath.Join(t.TempDir(), "server")
 }
 
 func initModule(t *testing.T, dir string, flags ...string) {
 	t.Helper()
-	testenv.Output(t, exec.CommandContext(t.Context(), "joinery", append([]string{"init", dir, "--runtime", testenv.Checkout(t)}, flags...)...))
+	offline(t).run("", "joinery", append([]string{"init", dir, "--module", testModule, "--runtime", testenv.Checkout(t)}, flags...)...)
 }
 
 func writeFile(t *testing.T, name string, data []byte) {
@@ -68,9 +77,9 @@ func drive(t *testing.T, dir string) {
 		}
 	}
 	writeFile(t, filepath.Join(dir, "sides_test.go"), fmt.Appendf(nil, `package main
-import ("reflect"; gen "example.com/server/generated/%s")
+import ("reflect"; gen "%s/generated/%s")
 var config = gen.New(handlers{})
-var sides = map[string][2]reflect.Type{%s}`, filepath.Base(filepath.Dir(files[0])), &sides))
+var sides = map[string][2]reflect.Type{%s}`, testModule, filepath.Base(filepath.Dir(files[0])), &sides))
 	if err := os.CopyFS(dir, os.DirFS("testdata/driver")); err != nil {
 		t.Fatal(err)
 	}
@@ -103,6 +112,7 @@ func TestAwkwardSchemasCompileAndRoundTrip(t *testing.T) {
 }
 
 func TestRealDescriptionsRoundTrip(t *testing.T) {
+	testenv.Long(t)
 	for _, file := range []string{"box.json", "qdrant.json"} {
 		t.Run(file, func(t *testing.T) {
 			dir := moduleDir(t)
@@ -115,6 +125,7 @@ func TestRealDescriptionsRoundTrip(t *testing.T) {
 }
 
 func TestRealToolLists(t *testing.T) {
+	testenv.Long(t)
 	for _, file := range []string{"github-2025-09.json", "github-2025-12.json"} {
 		t.Run(file, func(t *testing.T) {
 			dir, path := moduleDir(t), testenv.Corpus(t, "tools", file)

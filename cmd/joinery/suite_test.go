@@ -24,6 +24,7 @@ type suiteCall struct {
 // Each group of the JSON Schema test suite becomes a contracts source with the
 // schema as an argument and, where it admits objects, as a whole input too.
 func TestSuiteThroughAGeneratedServer(t *testing.T) {
+	testenv.Long(t)
 	dir := moduleDir(t)
 	files, _ := filepath.Glob(testenv.Corpus(t, "jsonschema", "*.json"))
 	var sources []any

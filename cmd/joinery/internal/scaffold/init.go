@@ -1,6 +1,7 @@
 // Package scaffold writes the files that belong to the user: a new module, and
-// the handlers that are missing from one. It overwrites nothing. It may import
-// generator, spec and templates.
+// the handlers that are missing from one. Of the files that exist it changes
+// only go.mod and go.sum. It may import generator, spec and templates, and runs
+// the go command.
 package scaffold
 
 import (
@@ -8,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/format"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -18,11 +18,9 @@ import (
 	"text/template"
 
 	"github.com/joinery-mcp/joinery/generator"
-	"github.com/joinery-mcp/joinery/internal/release"
 	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
-	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	templates "github.com/joinery-mcp/joinery/templates/project"
 )
 
@@ -44,45 +42,55 @@ type Source struct {
 	Paths map[string]string
 }
 
-// Init makes a folder a module that builds a server, and generates once. It
-// returns the files of the user's that it wrote. After a finding that is an
-// error it has written nothing.
-func Init(ctx context.Context, o Options, diags *spec.Diagnostics) ([]string, error) {
+// A Result says what Init did.
+type Result struct {
+	// Written lists the user's files that are new or changed, from the folder.
+	Written []string
+	// WroteMain says that the folder now holds a new program.
+	WroteMain bool
+	// Wiring says how to serve from existing code that does not yet.
+	Wiring string
+}
+
+// Init makes a folder part of a module that builds a server, and generates once.
+// After a finding that is an error it has written nothing.
+func Init(ctx context.Context, o Options, diags *spec.Diagnostics) (result Result, err error) {
 	unlock, err := generator.Lock(filepath.Join(o.Dir, config.FileName))
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	defer unlock()
 	files := map[string][]byte{}
 	cfg, server, err := o.configure(files, diags)
 	if err != nil || failed(diags) {
-		return nil, err
+		return result, err
 	}
 	generated := generator.Render(cfg, server, diags)
 	if failed(diags) {
-		return nil, nil
+		return result, nil
 	}
-	module, err := o.module(ctx, files, diags)
+	module, err := o.module(ctx)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
-	if !exists(filepath.Join(o.Dir, "main.go")) {
-		if err := addProgram(files, module, cfg, server); err != nil {
-			return nil, err
-		}
+	result, err = addProgram(files, module, cfg, server)
+	if err != nil {
+		return result, err
 	}
 	if _, err := generated.Write(cfg.Path(cfg.Output), diags); err != nil || failed(diags) {
-		return nil, err
+		return result, err
 	}
-	var written []string
-	for _, name := range jsonvalue.Keys(files) {
-		if err := create(filepath.Join(o.Dir, name), files[name]); err == nil {
-			written = append(written, name)
+	for name, data := range files {
+		if err := create(filepath.Join(o.Dir, name), data); err == nil {
+			result.Written = append(result.Written, name)
 		} else if !errors.Is(err, fs.ErrExist) {
-			return written, err
+			return result, err
 		}
 	}
-	return written, nil
+	changed, err := module.save(ctx, diags)
+	result.Written = append(result.Written, changed...)
+	slices.Sort(result.Written)
+	return result, err
 }
 
 func failed(diags *spec.Diagnostics) bool { return diags.Err() != nil }
@@ -130,34 +138,6 @@ func (o Options) configure(files map[string][]byte, diags *spec.Diagnostics) (*c
 	editorSchema, err := generator.ConfigSchema()
 	files["joinery.schema.json"] = editorSchema
 	return cfg, server, err
-}
-
-// addProgram adds main.go, the handlers and .gitignore.
-func addProgram(files map[string][]byte, module string, cfg *config.Config, server *spec.Server) error {
-	output := filepath.Clean(cfg.Output)
-	if !filepath.IsLocal(output) || output == "." {
-		return fmt.Errorf("the output %s is no folder inside the module; set output to one, such as generated/server", cfg.Output)
-	}
-	data := struct {
-		Joinery, Generated, Package, Alias, Binary string
-		Parts                                      []string
-	}{Joinery: release.Module, Generated: path.Join(module, filepath.ToSlash(output)), Package: cfg.Package, Binary: path.Base(module), Parts: parts(server)}
-	if data.Package == "cli" || slices.ContainsFunc(data.Parts, func(part string) bool { return path.Base(part) == data.Package }) {
-		data.Package = "generated"
-	}
-	if data.Package != path.Base(data.Generated) {
-		data.Alias = data.Package
-	}
-	var err error
-	if files["main.go"], err = format.Source(execute("main.go", data)); err != nil {
-		return err
-	}
-	files[".gitignore"] = execute("gitignore", data)
-	_, stubs, err := generator.Stubs{Package: "main", Receiver: "handlers", Generated: data.Generated, GeneratedName: cfg.Package}.Render(server)
-	if stubs != nil {
-		files[freeName(filepath.Dir(cfg.File), "handlers")] = stubs
-	}
-	return err
 }
 
 // parts lists the runtime's packages that a server needs, in the order that they set up.

@@ -1,7 +1,8 @@
 package main
 
 // This file is copied into a generated project, beside a file that declares
-// config and sides. There it tests the compiled types and the server.
+// config and sides. There it tests the compiled types and the server. The
+// project's module path lies below Joinery's, which opens internal/sample to it.
 
 import (
 	"encoding/json"
