@@ -137,11 +137,11 @@ func (m *goModule) save(ctx context.Context, diags *spec.Diagnostics) (changed [
 			return nil, err
 		}
 	}
+	pos := spec.Pos{File: filepath.Join(m.root, "go.mod")}
 	mod, sum, err := m.tidy(ctx)
 	if err != nil {
 		warn := func(rule, outcome string) {
-			diags.Warnf(spec.Pos{File: filepath.Join(m.root, "go.mod")}, rule,
-				"go mod tidy could not get every module (%v), so %s; check the network and GOPROXY, and run init there again, without source flags", err, outcome)
+			diags.Warnf(pos, rule, "go mod tidy could not get every module (%v), so %s; check the network and GOPROXY, and run init there again, without source flags", err, outcome)
 		}
 		switch {
 		case m.oldMod == nil:
@@ -165,6 +165,9 @@ func (m *goModule) save(ctx context.Context, diags *spec.Diagnostics) (changed [
 			}
 			changed = append(changed, pathFrom(m.dir, name))
 		}
+	}
+	if changed != nil && exists(filepath.Join(m.root, "vendor", "modules.txt")) {
+		diags.Warnf(pos, "MODULE_VENDORED", "the requirements changed, so the vendor folder is stale; run go mod vendor")
 	}
 	return changed, nil
 }
