@@ -7,6 +7,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/generator"
 	"github.com/joinery-mcp/joinery/internal/source"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
 )
@@ -49,6 +50,7 @@ func generateFrom(t *testing.T, file string, root *source.Node) {
 }
 
 func TestAnyValueAnywhereInAConfig(t *testing.T) {
+	testenv.Long(t)
 	file := filepath.Join(t.TempDir(), config.FileName)
 	parse := func(text string) *source.Node { return source.Parse(file, []byte(text), new(spec.Diagnostics)) }
 	for _, text := range []string{fullConfig, strings.Replace(fullConfig, "sources:", "#", 1)} {

@@ -53,6 +53,7 @@ func passes(t *testing.T, url, revision, scenarios string) {
 }
 
 func TestTheJOEServerConforms(t *testing.T) {
+	testenv.Long(t)
 	needNode(t)
 	server := testenv.Serve(t, testenv.Build(t, "cmd/joe-mcp"), "--no-auth", "--role", "admin")
 
@@ -62,6 +63,7 @@ func TestTheJOEServerConforms(t *testing.T) {
 }
 
 func TestAGeneratedServerConforms(t *testing.T) {
+	testenv.Long(t)
 	needNode(t)
 	program := testenv.Build(t, "internal/conformance")
 	stateless := testenv.Serve(t, program, "--no-auth", "--role", "viewer")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/internal/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/runtime"
 )
 
@@ -49,6 +50,7 @@ func countOf(holds func(i int) bool) (n json.Number) {
 }
 
 func (b binary) testOneBinaryServesTwoLargeInstances(t *testing.T) {
+	testenv.Long(t)
 	for word, routes := range map[string]joetest.Routes{"parcel": joetest.OnlyV2, "visit": joetest.OnlyLegacy} {
 		t.Run(word, func(t *testing.T) {
 			s := b.newSite(t, joetest.Options{Routes: routes})

@@ -182,9 +182,7 @@ func TestTheTypeScriptClientsLinkRefreshAndAreRevoked(t *testing.T) {
 }
 
 func TestTheConformanceSuiteAcceptsTheAuthorizationServer(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the suite is slow")
-	}
+	testenv.Long(t)
 	f, _ := start(t)
 
 	out := testenv.Output(t, testenv.Node(t, "node_modules/@modelcontextprotocol/conformance/dist/index.js",

@@ -2,6 +2,7 @@ package records_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -75,9 +76,9 @@ func TestOnMongoDB(t *testing.T) {
 	}
 }
 
-// scaled cuts a number of repeats down for -short, which goes with -race.
+// scaled cuts a number of repeats down, unless the long tests run.
 func scaled(n int) int {
-	if testing.Short() {
+	if os.Getenv("JOINERY_TEST_LONG") == "" {
 		return max(1, n/10)
 	}
 	return n

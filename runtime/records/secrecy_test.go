@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -185,7 +186,7 @@ func TestNoAnswerDependsOnWhatIsHidden(t *testing.T) {
 			if codes[runtime.Internal] || codes[servertest.ProtocolError] {
 				t.Errorf("the calls gave %v", codes)
 			}
-			if testing.Short() {
+			if os.Getenv("JOINERY_TEST_LONG") == "" {
 				return
 			}
 			for _, tool := range tools {

@@ -38,9 +38,7 @@ func TestTheSkillIsAResourceAndAnEntry(t *testing.T) {
 }
 
 func TestTheOfficialCheckersAcceptIt(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the checkers are slow")
-	}
+	testenv.Long(t)
 	const packages = "node_modules/@modelcontextprotocol/"
 	endpoint := serve(t) + "/mcp"
 	conformance := []string{packages + "conformance/dist/index.js", "server", "--url", endpoint, "--scenario"}

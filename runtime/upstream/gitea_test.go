@@ -140,9 +140,7 @@ func (a agent) do(task, tool, arguments string, values ...any) *source.Node {
 }
 
 func TestGiteaWorksThroughAServerMadeFromItsOwnDescription(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it drives other programs")
-	}
+	testenv.Long(t)
 	gitea, token := startGitea(t)
 	description := write(t, t.TempDir(), "gitea.json", fetch(t, gitea+"/swagger.v1.json"))
 	program := testenv.Build(t, initProject(t, testenv.Build(t, "cmd/joinery"), description))

@@ -39,6 +39,7 @@ func countOperations(file string) (n int) {
 }
 
 func TestEveryDescriptionBecomesAServerThatHostsCanList(t *testing.T) {
+	testenv.Long(t)
 	files := descriptions(t)
 	joinery := testenv.Build(t, "cmd/joinery")
 	each(t, files, func(t *testing.T, file string) {

@@ -102,9 +102,7 @@ func (n *tally) conclude(t *testing.T) {
 }
 
 func TestSoundOnEveryPairOfTheSuite(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow under the race detector, and uses one goroutine")
-	}
+	testenv.Long(t)
 	files, _ := filepath.Glob(testenv.Corpus(t, "jsonschema", "*.json"))
 	var n tally
 	read, skipped := 0, 0
@@ -138,9 +136,7 @@ func TestSoundOnEveryPairOfTheSuite(t *testing.T) {
 }
 
 func TestSoundOnRandomEdits(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow under the race detector, and uses one goroutine")
-	}
+	testenv.Long(t)
 	var n tally
 	for seed := uint64(0); n.pairs < *edits; seed++ {
 		m := maker{rand.New(rand.NewPCG(seed, 1))}

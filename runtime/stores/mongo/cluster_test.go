@@ -13,6 +13,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"github.com/joinery-mcp/joinery/internal/mongotest"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/storetest"
@@ -119,9 +120,7 @@ func TestKillingThePrimaryLosesNoWrite(t *testing.T) {
 }
 
 func TestShardedCluster(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts a cluster")
-	}
+	testenv.Long(t)
 	config := mongotest.Start(t, "mongod", "--configsvr", "--replSet", "config")
 	_, err := mongotest.Initiate(t.Context(), "config", config.Address)
 	must(t, err)
