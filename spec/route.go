@@ -115,25 +115,25 @@ func (s Scheme) Variable(upstream string) string {
 	return "JOINERY_UPSTREAM_" + strings.ToUpper(names.Snake(upstream+" "+s.Name))
 }
 
-// Shape says where a result holds the reply's body.
-type Shape string
+// ReplyKind says where a result holds the reply's body.
+type ReplyKind string
 
-// The shapes.
+// The kinds of reply.
 const (
-	// ShapeObject is a JSON object, which is the result.
-	ShapeObject Shape = "object"
-	// ShapeList is a JSON array, under "items".
-	ShapeList Shape = "list"
-	// ShapeValue is other JSON, under "value".
-	ShapeValue Shape = "value"
-	// ShapeRaw is whatever comes: "value", "text" or "data", beside "status".
-	ShapeRaw Shape = "raw"
+	// ReplyObject is a JSON object, which is the result.
+	ReplyObject ReplyKind = "object"
+	// ReplyList is a JSON array, under "items".
+	ReplyList ReplyKind = "list"
+	// ReplyValue is other JSON, under "value".
+	ReplyValue ReplyKind = "value"
+	// ReplyRaw is whatever comes: "value", "text" or "data", beside "status".
+	ReplyRaw ReplyKind = "raw"
 )
 
 // A Reply is what a route answers on success.
 type Reply struct {
-	Shape  Shape  `json:"shape"`
-	Accept string `json:"accept,omitempty"`
+	Kind   ReplyKind `json:"shape"`
+	Accept string    `json:"accept,omitempty"`
 	// Headers are passed on to the caller, beside those about paging.
 	Headers []string `json:"headers,omitempty"`
 }

@@ -1,15 +1,22 @@
 package templates_test
 
 import (
-	"fmt"
-	"strings"
+	"log"
+	"os"
+	"text/template"
 
 	"github.com/joinery-mcp/joinery/templates"
 )
 
 func Example() {
-	heading, _, _ := strings.Cut(templates.Skill, "\n")
-
-	fmt.Println(heading)
-	// Output: # Working with {{.Name}}
+	gitignore := template.Must(template.ParseFS(templates.Project, "project/gitignore.tmpl"))
+	if err := gitignore.Execute(os.Stdout, struct{ Binary string }{"notes"}); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// /notes
+	// /notes.exe
+	// *.db
+	// *.db-shm
+	// *.db-wal
 }

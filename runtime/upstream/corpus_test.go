@@ -187,8 +187,8 @@ func TestEveryValidReplyIsPassedOnWhole(t *testing.T) {
 		arguments, replies := sample.Smallest(sendableDefs(model)), sample.New(model.Defs.Get, 1)
 
 		for _, tool := range model.Tools {
-			output, key := tool.Output, map[spec.Shape]string{spec.ShapeList: "items", spec.ShapeValue: "value"}[tool.Binding.Route.Reply.Shape]
-			if tool.Binding.Route.Reply.Shape == spec.ShapeRaw {
+			output, key := tool.Output, map[spec.ReplyKind]string{spec.ReplyList: "items", spec.ReplyValue: "value"}[tool.Binding.Route.Reply.Kind]
+			if tool.Binding.Route.Reply.Kind == spec.ReplyRaw {
 				continue
 			} else if key != "" {
 				output = output.Properties[key]

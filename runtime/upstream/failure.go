@@ -81,7 +81,7 @@ func (c *call) failure(r *reply) *runtime.Error {
 // a write has its result elsewhere, or so has a download.
 func (c *call) redirectIsResult(r *reply) bool {
 	return r.status == http.StatusNotModified || r.status == http.StatusSeeOther && !c.reads() ||
-		r.status < http.StatusBadRequest && c.reads() && c.route.Reply.Shape == spec.ShapeRaw
+		r.status < http.StatusBadRequest && c.reads() && c.route.Reply.Kind == spec.ReplyRaw
 }
 
 // message finds the API's own words in an error's body.

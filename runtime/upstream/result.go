@@ -48,22 +48,22 @@ func (c *call) result(r *reply) (map[string]any, error) {
 		c.caller.Warn("the call succeeded, but the API's reply is left out: it passes the result size limit of %d bytes", limit)
 	}
 	metadata := c.replyMetadata(r)
-	shape := c.route.Reply.Shape
+	shape := c.route.Reply.Kind
 	value, isJSON := body["value"]
 	object, isObject := value.(map[string]any)
 	_, isList := value.([]any)
 	result := map[string]any{}
 	switch empty := len(body) == 0 || isJSON && value == nil; {
-	case shape == spec.ShapeRaw:
+	case shape == spec.ReplyRaw:
 		result = body
 		result["status"] = number(r.status)
-	case shape == spec.ShapeObject && isObject:
+	case shape == spec.ReplyObject && isObject:
 		result = object
-	case shape == spec.ShapeList && isList:
+	case shape == spec.ReplyList && isList:
 		result["items"] = value
-	case shape == spec.ShapeList && (isJSON && value == nil || len(r.body) == 0 && r.status < http.StatusMultipleChoices && !r.broken):
+	case shape == spec.ReplyList && (isJSON && value == nil || len(r.body) == 0 && r.status < http.StatusMultipleChoices && !r.broken):
 		result["items"] = []any{}
-	case shape == spec.ShapeValue && isJSON:
+	case shape == spec.ReplyValue && isJSON:
 		result["value"] = value
 	case !empty && c.reads() && isGarbled(body):
 		return nil, runtime.Errorf(runtime.UpstreamError, "the API answered %d, but not in JSON: %s", r.status, clip.Text(c.redactText(text(body["text"])), longestMessage))
@@ -71,12 +71,12 @@ func (c *call) result(r *reply) (map[string]any, error) {
 		c.caller.Warn("the API's reply is not what its description says, so it is not in the structured result")
 		c.attach(&mcp.TextContent{Text: cmp.Or(text(body["text"]), text(value), jsonText(body))})
 	}
-	if shape != spec.ShapeObject {
+	if shape != spec.ReplyObject {
 		maps.Copy(result, metadata)
 	} else if len(metadata) > 0 {
 		c.attach(&mcp.TextContent{Text: jsonText(metadata)})
 	}
-	if mediaType := text(body["mediaType"]); shape == spec.ShapeRaw && slices.Contains(shownImages, mediaType) {
+	if mediaType := text(body["mediaType"]); shape == spec.ReplyRaw && slices.Contains(shownImages, mediaType) {
 		c.attach(&mcp.ImageContent{Data: r.body, MIMEType: mediaType})
 	}
 	return result, nil
@@ -104,7 +104,7 @@ func (c *call) read(r *reply) map[string]any {
 		return map[string]any{}
 	}
 	mediaType, _, _ := mime.ParseMediaType(r.header.Get("Content-Type"))
-	typed := c.route.Reply.Shape != spec.ShapeRaw
+	typed := c.route.Reply.Kind != spec.ReplyRaw
 	said, ok := decodeText(r.header, r.body)
 	if ok && (typed || isJSON(mediaType)) {
 		if strings.TrimSpace(said) == "" {

@@ -50,12 +50,12 @@ func (r *reader) reply(responses *openapi3.Responses, route *spec.Route) *schema
 	slices.Sort(route.Reply.Headers)
 	route.Reply.Headers = slices.Compact(route.Reply.Headers)
 	if bodies == nil {
-		route.Reply.Shape, route.Reply.Accept = spec.ShapeRaw, accept(offered)
+		route.Reply.Kind, route.Reply.Accept = spec.ReplyRaw, accept(offered)
 		return r.rawReply()
 	}
 	route.Reply.Accept = cmp.Or(typed, "application/json, */*;q=0.8")
 	if object := r.oneObject(bodies); object != nil {
-		route.Reply.Shape = spec.ShapeObject
+		route.Reply.Kind = spec.ReplyObject
 		return object
 	}
 	body := bodies[0]
@@ -63,12 +63,12 @@ func (r *reader) reply(responses *openapi3.Responses, route *spec.Route) *schema
 		body = &schema.Schema{AnyOf: bodies}
 	}
 	if list := r.present(body); list.Type&^schema.Null == schema.Array {
-		route.Reply.Shape = spec.ShapeList
+		route.Reply.Kind = spec.ReplyList
 		list = list.Copy()
 		list.Type = schema.Array
 		return envelope(map[string]*schema.Schema{"items": list})
 	}
-	route.Reply.Shape = spec.ShapeValue
+	route.Reply.Kind = spec.ReplyValue
 	return envelope(map[string]*schema.Schema{"value": body})
 }
 

@@ -57,7 +57,7 @@ func actionOf(tool *spec.Tool, name, summary string) action {
 		case http.MethodPost:
 			possible |= reads // as a search with a body does
 		}
-		if route.Reply.Shape == spec.ShapeList && tool.Effect == spec.Read {
+		if route.Reply.Kind == spec.ReplyList && tool.Effect == spec.Read {
 			return lists
 		}
 	}

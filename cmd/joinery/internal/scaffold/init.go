@@ -21,7 +21,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
-	templates "github.com/joinery-mcp/joinery/templates/project"
+	"github.com/joinery-mcp/joinery/templates"
 )
 
 // Options say what Init makes.
@@ -140,26 +140,6 @@ func (o Options) configure(files map[string][]byte, diags *spec.Diagnostics) (*c
 	return cfg, server, err
 }
 
-// parts lists the runtime's packages that a server needs, in the order that they set up.
-func parts(server *spec.Server) []string {
-	has := func(kind spec.BindingKind) bool { return slices.Contains(server.Bindings, kind) }
-	joe := has(spec.BindJOE) || has(spec.BindForward) || slices.ContainsFunc(server.Resources, func(r *spec.Resource) bool { return r.JOE })
-	all := []string{"stores/sqlite"}
-	if joe {
-		all = append(all, "gateway")
-	}
-	if joe || len(server.Resources) > 0 {
-		all = append(all, "records")
-	}
-	if joe {
-		all = append(all, "joetools")
-	}
-	if has(spec.BindUpstream) {
-		all = append(all, "upstream")
-	}
-	return append(all, "skills")
-}
-
 var plainScalar = regexp.MustCompile(`^[A-Za-z./_][A-Za-z0-9./_-]*$`)
 
 var fileTemplates = template.Must(template.New("").Funcs(template.FuncMap{
@@ -171,7 +151,7 @@ var fileTemplates = template.Must(template.New("").Funcs(template.FuncMap{
 		}
 		return strconv.Quote(text)
 	},
-}).ParseFS(templates.Templates, "*.tmpl"))
+}).ParseFS(templates.Project, "project/*.tmpl"))
 
 func execute(file string, data any) []byte {
 	var out bytes.Buffer

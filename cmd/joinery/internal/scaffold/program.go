@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/joinery-mcp/joinery/generator"
+	"github.com/joinery-mcp/joinery/internal/parts"
 	"github.com/joinery-mcp/joinery/internal/release"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/config"
@@ -28,13 +29,33 @@ type program struct {
 
 func newProgram(importPath string, cfg *config.Config, server *spec.Server) program {
 	p := program{
-		Joinery: release.Module, Binary: path.Base(importPath), Parts: parts(server),
+		Joinery: release.Module, Binary: path.Base(importPath), Parts: partsOf(server),
 		Generated: path.Join(importPath, filepath.ToSlash(cfg.Output)), Package: cfg.Package,
 	}
 	if slices.Contains(p.ownNames(), p.Package) {
 		p.Package = "generated"
 	}
 	return p
+}
+
+// partsOf lists the runtime's packages that a server's main links.
+func partsOf(server *spec.Server) []string {
+	kinds := slices.Clone(server.Bindings)
+	if len(server.Resources) > 0 {
+		kinds = append(kinds, spec.BindResource)
+	}
+	// Whatever it has of JOE's, a server can stand in front of an instance.
+	if slices.Contains(kinds, spec.BindJOE) || slices.Contains(kinds, spec.BindForward) || slices.ContainsFunc(server.Resources, func(r *spec.Resource) bool { return r.JOE }) {
+		kinds = append(kinds, spec.BindJOE, spec.BindForward)
+	}
+	packages := []string{"skills", "stores/sqlite"}
+	for _, kind := range kinds {
+		for _, part := range parts.For(kind) {
+			packages = append(packages, part.Package)
+		}
+	}
+	slices.Sort(packages)
+	return slices.Compact(packages)
 }
 
 // ownNames lists what main declares and imports, beside the generated package.
