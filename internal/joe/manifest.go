@@ -34,7 +34,8 @@ type Declared struct {
 // tools/list result. It notes each repair, and returns nil after an error that
 // leaves nothing to read.
 func ReadManifest(root *source.Node, diags *spec.Diagnostics) *Manifest {
-	if root = payload(root, diags); root == nil {
+	root = payload(root, diags)
+	if root == nil {
 		return nil
 	}
 	m := &Manifest{Toolsets: map[string][]string{}}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 const (

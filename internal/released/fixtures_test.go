@@ -11,8 +11,8 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/mongo/mongotest"
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/mongotest"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 // A fixture is a folder of testdata.

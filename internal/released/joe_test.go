@@ -3,7 +3,7 @@ package released
 import (
 	"testing"
 
-	"github.com/joinery-mcp/joinery/runtime/stores/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/joe/joetest"
 )
 
 // joeAnswers holds what the release was given, and gave out, in front of JOE.

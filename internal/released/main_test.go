@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/joinery-mcp/joinery/generated/joe"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/runtime/cli"
 	"github.com/joinery-mcp/joinery/runtime/console"
 	"github.com/joinery-mcp/joinery/runtime/gateway"
@@ -24,7 +25,6 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/runtime/stores/mongo"
 	"github.com/joinery-mcp/joinery/runtime/stores/sqlite"
-	"github.com/joinery-mcp/joinery/spec/testenv"
 )
 
 // asServer, in the environment, makes the test binary run as joe-mcp, which saves

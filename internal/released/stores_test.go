@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/joinery-mcp/joinery/spec/testenv"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 )
 
 // storeAnswers holds the secrets that the release gave out for a store, and what
