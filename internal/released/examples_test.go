@@ -21,9 +21,7 @@ const (
 )
 
 func TestExamplesRegenerateAndCompile(t *testing.T) {
-	if os.Getenv("JOINERY_TEST_LONG") == "" {
-		t.Skip("compiles the generator and four servers; set JOINERY_TEST_LONG=1 to run it")
-	}
+	testenv.Long(t)
 	checkout, dir := testenv.Checkout(t), t.TempDir()
 	extractExamples(t, checkout, dir)
 	requireCheckout(t, checkout, dir)
