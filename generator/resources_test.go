@@ -195,7 +195,7 @@ func TestHiddenFieldsLeaveNoTrace(t *testing.T) {
 func TestAKeyThatBeginsLikeAServersFieldStays(t *testing.T) {
 	p := loadProject(t, `resources: {note: {schema: {properties: {created: {type: string}, "created.by": {type: string}}}}}`, nil)
 
-	if got := jsonvalue.Keys(p.Server.Resources[0].Schema.Properties); !slices.Equal(got, []string{"created.by"}) {
+	if got := jsonvalue.Keys(p.Resources[0].Schema.Properties); !slices.Equal(got, []string{"created.by"}) {
 		t.Errorf("the itemtype's fields are %q", got)
 	}
 }

@@ -55,7 +55,7 @@ func Example() {
 	}
 	response, err := web.Client().Do(request)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer response.Body.Close()
 	reply, _ := io.ReadAll(response.Body)

@@ -15,13 +15,14 @@ import (
 // and exits with 1. It takes over the process: its signals, its default logger and the
 // pace of its garbage collector. [New] does none of that.
 func Main(config *runtime.Config, parts ...Part) {
-	defer goruntime.KeepAlive(heapFloor())
+	floor := heapFloor()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := run(ctx, config, parts); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+	goruntime.KeepAlive(floor)
 }
 
 func run(ctx context.Context, config *runtime.Config, parts []Part) error {

@@ -90,7 +90,7 @@ func (a *App) Setup(ctx context.Context, task Task) (err error) {
 	}
 	for phase := Settings; phase <= Pages; phase++ {
 		a.setup.phase = phase
-		for i := 0; i < len(a.setup.work[phase]); i++ { // work may add more
+		for i := 0; i < len(a.setup.work[phase]); i++ { //nolint:intrange // work may add more
 			if err := a.setup.work[phase][i](ctx); err != nil {
 				return err
 			}

@@ -85,8 +85,8 @@ func ToolsAddedBy(server *mcp.Server, extensions []func(*mcp.Server)) (names []s
 	return names, errors.Join(err, session.Close())
 }
 
-// Recover, deferred, turns a panic into an error that names the function and
-// line, and no file. The SDK runs handlers where net/http's recovery cannot reach.
+// Recover turns a panic into an error that names the function and line, and no
+// file. Defer it: the SDK runs handlers where net/http's recovery cannot reach.
 func Recover(err *error) {
 	value := recover()
 	if value == nil {

@@ -6,12 +6,11 @@ import (
 	"github.com/joinery-mcp/joinery/spec/policy"
 )
 
-// The keys, in a request's context, of its *[Call] and of the *runtime.Config that
-// its server was built from.
-type (
-	CallKey   struct{}
-	ConfigKey struct{}
-)
+// CallKey is the key of a request's *[Call] in its context.
+type CallKey struct{}
+
+// ConfigKey is the key, in a request's context, of the *runtime.Config that its server was built from.
+type ConfigKey struct{}
 
 // A Call is what the call path and a part tell each other about one request.
 type Call struct {
