@@ -75,11 +75,8 @@ func (r *reading) declareResource(name string, c *config.Resource, pos spec.Pos)
 		if field.ReadOnly {
 			res.ReadOnly = append(res.ReadOnly, path)
 		}
-		if field.WriteOnly || field.Element().WriteOnly {
-			r.diags.Warnf(pos, "RESOURCE_WRITE_ONLY", "%s.%s is writeOnly, so it is hidden, and no tool can write it either; set it in a hook", name, path)
-			res.Hidden = append(res.Hidden, path)
-		}
 	}
+	r.hideWriteOnly(res, c)
 	return res
 }
 
