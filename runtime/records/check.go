@@ -2,10 +2,7 @@ package records
 
 import (
 	"maps"
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/validate"
@@ -23,8 +20,8 @@ type fault struct {
 	key string
 }
 
-// faults validates what the caller sees of a record, so that the answer cannot
-// depend on the rest.
+// faults validates what the caller sees of a record by what they see of its schema,
+// so that the answer cannot depend on the rest.
 func (v *view) faults(fields map[string]any) ([]fault, error) {
 	validator, err := v.validator()
 	if err != nil {
@@ -52,8 +49,6 @@ func (v *view) faults(fields map[string]any) ([]fault, error) {
 		// The validator's own words for these may name a hidden field.
 		if f.Keyword == "additionalProperties" || f.Keyword == "unevaluatedProperties" || f.Keyword == "propertyNames" {
 			f.Message = "is not a field"
-		} else if v.namesHidden(f.Message) {
-			continue
 		}
 		f.key = f.path + " " + f.Message
 		if !schema.TypeOf(value).Has(schema.Object | schema.Array) {
@@ -62,15 +57,6 @@ func (v *view) faults(fields map[string]any) ([]fault, error) {
 		faults = append(faults, f)
 	}
 	return faults, nil
-}
-
-var quoted = regexp.MustCompile(`'[^']+'`)
-
-// namesHidden reports whether a message of the validator quotes a hidden field's name.
-func (v *view) namesHidden(message string) bool {
-	return slices.ContainsFunc(quoted.FindAllString(message, -1), func(name string) bool {
-		return slices.ContainsFunc(v.fieldNames(v.hidden), func(path string) bool { return strings.HasSuffix("."+path, "."+strings.Trim(name, "'")) })
-	})
 }
 
 // validate refuses the faults that an edit brings, and warns of those it found.

@@ -120,6 +120,24 @@ func TestWhatACallerSeesOfARecordFitsTheSchemasThatItSees(t *testing.T) {
 	}
 }
 
+func TestAHiddenFieldDoesNotMakeAValidRecordCountAsBroken(t *testing.T) {
+	f := startTangled(t, spec.ListDirect)
+	clerk := f.as("clerk")
+	for name, record := range tangledRecords {
+		t.Run(name, func(t *testing.T) {
+			f.seed(name + "/" + name + " " + record.stored)
+			revision := clerk.call("get_"+name, `{"id":%q}`, name).Value["_rev"]
+
+			saved := clerk.call("saveObject", `{"object":{"itemtype":%q,"_id":%[1]q,"_rev":%q,"note":"x"}}`, name, revision)
+
+			expect(t, saved, runtime.OK)
+			if text := strings.Join(saved.Texts, " "); strings.Contains(text, "already broke") {
+				t.Error(text)
+			}
+		})
+	}
+}
+
 func TestARefusalDoesNotListAHiddenNameAmongTheAllowedOnes(t *testing.T) {
 	clerk := startTangled(t, spec.ListDirect).as("clerk")
 

@@ -19,7 +19,6 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
-	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
 	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
@@ -106,7 +105,6 @@ type catalog struct {
 type itemtype struct {
 	*spec.Resource
 	shape      func() *shape.Shape
-	validator  func() (*validate.Validator, error)
 	searchable func() []query.Field
 	// views holds a *view for each viewKey.
 	views sync.Map
@@ -116,7 +114,6 @@ func newItemtype(r *spec.Resource) *itemtype {
 	return &itemtype{
 		Resource:   r,
 		shape:      sync.OnceValue(func() *shape.Shape { return resource.ShapeOf(r) }),
-		validator:  sync.OnceValues(func() (*validate.Validator, error) { return validate.Compile(r.Schema, r.Defs) }),
 		searchable: sync.OnceValue(func() []query.Field { return query.Searchable(r) }),
 	}
 }

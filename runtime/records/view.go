@@ -6,6 +6,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
+	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/runtime/internal/mend"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
@@ -27,8 +28,9 @@ type view struct {
 	*itemtype
 	access policy.Access
 	// hides answers for the declared outer fields, which most look-ups are about.
-	hides    func() map[string]bool
-	narrowed func() *spec.Resource
+	hides     func() map[string]bool
+	validator func() (*validate.Validator, error)
+	narrowed  func() *spec.Resource
 }
 
 func newView(t *itemtype, grants policy.Grants, handwritten bool) *view {
@@ -44,6 +46,7 @@ func newView(t *itemtype, grants policy.Grants, handwritten bool) *view {
 		}
 		return hides
 	})
+	v.validator = sync.OnceValues(func() (*validate.Validator, error) { return validate.Compile(v.redacted()) })
 	v.narrowed = sync.OnceValue(v.narrow)
 	return v
 }

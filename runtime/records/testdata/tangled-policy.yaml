@@ -4,7 +4,7 @@ roles:
   clerk:
     tools: ["*"]
     records:
-      dependent: {allow: &all [read, create], hide: [box.netCost]}
+      dependent: {allow: &all [read, create, update], hide: [box.netCost]}
       undeclared: {allow: *all, hide: [box.netCost]}
       counted: {allow: *all, hide: [box.netCost]}
       quoted: {allow: *all, hide: [box.netCost, boxes.netCost]}

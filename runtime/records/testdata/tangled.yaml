@@ -7,12 +7,14 @@ resources:
   dependent:
     schema:
       properties:
+        note: {type: string}
         box:
           properties: {a: {type: string}, b: {type: string}, netCost: {type: integer}}
           dependentRequired: {a: [b], netCost: [a]}
   undeclared:
     schema:
       properties:
+        note: {type: string}
         box:
           additionalProperties: true
           properties: {a: {type: string}}
@@ -24,23 +26,27 @@ resources:
   counted:
     schema:
       properties:
+        note: {type: string}
         box:
           properties: {a: {type: string}, netCost: {type: integer}}
           allOf: [{minProperties: 2}]
   quoted:
     schema:
       properties:
+        note: {type: string}
         box: {enum: [{a: x, netCost: 4242}, {a: y, netCost: 4242}]}
         boxes: {type: array, items: {const: {a: x, netCost: 4242}}}
   negated:
     schema:
       properties:
+        note: {type: string}
         box:
           properties: {a: {type: string}, netCost: {type: integer}}
           not: {required: [a, netCost], properties: {netCost: {const: 0}}}
   conditional:
     schema:
       properties:
+        note: {type: string}
         box:
           properties: {a: {type: string}, b: {type: string}, netCost: {type: integer}}
           if: {required: [netCost], properties: {netCost: {maximum: 0}}}
@@ -48,16 +54,19 @@ resources:
   either:
     schema:
       properties:
+        note: {type: string}
         box:
           properties: {a: {type: string}, netCost: {type: integer}, grossCost: {type: integer}}
           oneOf: [{required: [netCost]}, {required: [grossCost]}]
   unique:
     schema:
       properties:
+        note: {type: string}
         boxes: {type: array, uniqueItems: true, items: {properties: {a: {type: string}, netCost: {type: integer}}}}
   keyed:
     schema:
       properties:
+        note: {type: string}
         byName:
           additionalProperties: {$ref: "#/$defs/Entry"}
       $defs:
@@ -65,6 +74,7 @@ resources:
   recursive:
     schema:
       properties:
+        note: {type: string}
         box: {$ref: "#/$defs/Node"}
       $defs:
         Node:
@@ -73,6 +83,7 @@ resources:
   configured:
     schema:
       properties:
+        note: {type: string}
         box:
           properties: {a: {type: string}, netCost: {type: integer}}
           minProperties: 2
