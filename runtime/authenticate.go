@@ -56,8 +56,8 @@ func Anonymous(id Identity) Authenticator {
 }
 
 // Cached remembers up to size of a's identities for ttl. The cache key is the
-// named headers, and a is shown nothing else of the request, so a remembered
-// identity cannot depend on anything that has changed. Refusals are not kept.
+// named headers, and a is shown nothing else of the request, so one caller never
+// gets another's identity. A revoked key works until its entry expires. Refusals are not kept.
 func (a Authenticator) Cached(size int, ttl time.Duration, headers ...string) Authenticator {
 	type entry struct {
 		id      Identity

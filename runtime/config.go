@@ -35,8 +35,8 @@ type Config struct {
 	Approver Approver
 
 	// Extend adds resources and methods to the SDK's server of each endpoint. Their
-	// handlers find the caller with [CallerFrom]. A tool added there would skip the
-	// call path, so [New] refuses it: use [AddTool].
+	// handlers find the caller with [CallerFrom]. A tool added there would never be
+	// served, so [New] refuses it: use [AddTool].
 	Extend []func(*mcp.Server)
 
 	// Limits starts as [DefaultLimits].

@@ -28,6 +28,7 @@ import (
 
 // A Part is something that a server's main opts in to. It runs before flags are parsed,
 // so it only adds flags and commands, and leaves its work to [App.OnSetup] or [App.On].
+// Give each part once: a flag that is added twice panics.
 type Part func(*App)
 
 // A Task is a command for which the parts set up.

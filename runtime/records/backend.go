@@ -101,8 +101,8 @@ func (s *Session) serveList(ctx context.Context, itemtype string, args map[strin
 	return result, err
 }
 
-// Serve answers one of the tools of resource.Shared from its valid arguments,
-// with open JSON.
+// Serve answers a tool that works on any itemtype from its valid arguments, with open
+// JSON. Op is "delete", "restore", "history", "preview" or "apply".
 func (s *Session) Serve(ctx context.Context, op resource.Operation, args map[string]any) (any, error) {
 	ref := stores.Ref{Itemtype: text(args, resource.Itemtype), ID: cmp.Or(text(args, "id"), text(args, resource.ID))}
 	var steps []Step

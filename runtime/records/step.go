@@ -52,7 +52,7 @@ type Step struct {
 
 func (step Step) ref() stores.Ref { return stores.Ref{Itemtype: step.Itemtype, ID: step.ID} }
 
-// SaveStep reads the object of JOE's saveObject: a new record, or one as it was
+// SaveStep returns the step that saves a whole object: a new record, or one as it was
 // read, with some fields changed or left out.
 func SaveStep(object map[string]any) (Step, error) {
 	step := Step{Action: Save, Set: maps.Clone(object)}
