@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -93,4 +94,22 @@ func (s *Session) History(ctx context.Context, ref stores.Ref, limit int, cursor
 		history.NextCursor = strings.TrimPrefix(rows[taken-1].Key, page.Prefix)
 	}
 	return history, nil
+}
+
+// asOf returns a record as it was at a time, or as it was created if that is later.
+func (s *Session) asOf(ctx context.Context, r stores.Record, t time.Time) (map[string]any, error) {
+	var since []event
+	for row, err := range s.history().All(ctx, stores.Range{Prefix: historyPrefix(r.ID()), After: historyKey(r.ID(), t)}) {
+		if err != nil {
+			return nil, explain(err)
+		}
+		since = append(since, row.Value)
+	}
+	fields := r.Fields
+	for _, e := range slices.Backward(since) {
+		if e.Action != Create {
+			fields = replaceFields(fields, e.After, e.Before)
+		}
+	}
+	return fields, nil
 }

@@ -148,24 +148,6 @@ func (s *Session) changedSince(ctx context.Context, q Query, pt part, began time
 	return changed, nil
 }
 
-// asOf returns a record as it was at a time, or as it was created if that is later.
-func (s *Session) asOf(ctx context.Context, r stores.Record, t time.Time) (map[string]any, error) {
-	var since []event
-	for row, err := range s.history().All(ctx, stores.Range{Prefix: historyPrefix(r.ID()), After: historyKey(r.ID(), t)}) {
-		if err != nil {
-			return nil, explain(err)
-		}
-		since = append(since, row.Value)
-	}
-	fields := r.Fields
-	for _, e := range slices.Backward(since) {
-		if e.Action != Create {
-			fields = replaceFields(fields, e.After, e.Before)
-		}
-	}
-	return fields, nil
-}
-
 // room is how many bytes a page's items may take, leaving some for its cursor.
 func (s *Session) room() int { return s.caller.Limits.ResultBytes - s.caller.Limits.ResultBytes/16 }
 
