@@ -115,10 +115,16 @@ func (r *reading) adjustResource(res *spec.Resource, c *config.Resource, known m
 		}
 		return false
 	}
-	for key, paths := range map[string][]string{"hideFields": c.HideFields, "readOnlyFields": c.ReadOnlyFields} {
-		for i, path := range paths {
-			field(path, key, strconv.Itoa(i))
+	for i, path := range c.HideFields {
+		// Records may hold a field that no schema declares.
+		if resource.Owned(res, path) || shape.Fields()[path] != nil || shape.At(path) != nil {
+			field(path, "hideFields", strconv.Itoa(i))
+		} else if hint := resource.Misspelt(path, c.HideFields, fields); hint != "" {
+			r.diags.Errorf(c.Node.PosOf("hideFields", strconv.Itoa(i)), "RESOURCE_FIELD", "%s has no field %q; %s", res.Name, path, hint)
 		}
+	}
+	for i, path := range c.ReadOnlyFields {
+		field(path, "readOnlyFields", strconv.Itoa(i))
 	}
 	res.Description = cmp.Or(c.Description, res.Description)
 	res.Hidden = slices.Compact(slices.Sorted(slices.Values(slices.Concat(res.Hidden, c.HideFields))))

@@ -47,6 +47,7 @@ func (b *builder) declaredInside(s *Shape) inside {
 	}
 	if s.Types.Has(schema.Object) && (!extra.empty() || len(fields) == 0 && !closed) {
 		in.extra = b.declaredShape(&extra)
+		in.unnamed = unnamedOf(s, in)
 	}
 	return in
 }

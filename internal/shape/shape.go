@@ -40,6 +40,7 @@ type Shape struct {
 type inside struct {
 	fields       map[string]*Shape
 	extra, items *Shape
+	unnamed      unnamed
 }
 
 // Admitted returns the shape of the values that the validator lets through. A type

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -132,6 +133,7 @@ func explainRecords(b *strings.Builder, r *spec.Resource, access policy.Access) 
 			locked = append(locked, path)
 		}
 	}
+	hidden = append(hidden, explainUndeclared(r, access)...)
 	if hidden != nil {
 		lines = append(lines, "hidden: "+strings.Join(hidden, ", "))
 	}
@@ -139,4 +141,28 @@ func explainRecords(b *strings.Builder, r *spec.Resource, access policy.Access) 
 		lines = append(lines, "locked: "+strings.Join(locked, ", "))
 	}
 	fmt.Fprintf(b, "\nRecords of %s\n  %s\n", r.Name, strings.Join(lines, "\n  "))
+}
+
+// explainUndeclared lists what is hidden beyond the fields that the schema names.
+func explainUndeclared(r *spec.Resource, access policy.Access) (hidden []string) {
+	sh, undeclared := resource.ShapeOf(r), access.Undeclared()
+	named := maps.Collect(sh.Paths(true))
+	var shown []string
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(access.Named()))) {
+		switch declared := resource.Declares(r, sh, path); {
+		case declared && named[path] == nil && access.Hidden(path):
+			hidden = append(hidden, path)
+		case !declared && !undeclared.Hidden(path):
+			shown = append(shown, path)
+		}
+	}
+	// No rule can name the empty path, so it stands for any other.
+	if !undeclared.Hidden("") {
+		return hidden
+	}
+	rest := "every field that the schema does not declare"
+	if shown != nil {
+		rest += " except " + strings.Join(shown, " and ")
+	}
+	return append(hidden, rest)
 }

@@ -55,8 +55,14 @@ func checkRule(rule *policy.Rule, itemtypes []*itemtype, diags *spec.Diagnostics
 			switch {
 			case slices.ContainsFunc(itemtypes, func(t *itemtype) bool { return resource.Owned(t.Resource, path) }):
 				diags.Errorf(pos, "POLICY_SERVER_FIELD", "the server owns %q, which every reader sees and nobody sets; remove it", path)
-			case !slices.ContainsFunc(itemtypes, func(t *itemtype) bool { return t.declares(path) }) && (key != "show" || !policy.IsCredential(path)):
+			case slices.ContainsFunc(itemtypes, func(t *itemtype) bool { return t.declares(path) }):
+			case key == "lock":
 				diags.Errorf(pos, "POLICY_UNKNOWN_FIELD", "there is no field %q; %s", path, suggest.Hint(path, p.fields()))
+			case key == "hide" || !policy.IsCredential(path):
+				// Records may hold a field that no schema declares.
+				if hint := resource.Misspelt(path, paths, p.fields()); hint != "" {
+					diags.Errorf(pos, "POLICY_UNKNOWN_FIELD", "there is no field %q; %s", path, hint)
+				}
 			}
 		}
 	}

@@ -26,8 +26,9 @@ type viewKey struct {
 // says which fields exist for a caller.
 type view struct {
 	*itemtype
-	access policy.Access
-	// hides answers for the declared outer fields, which most look-ups are about.
+	// access is to the declared fields, and undeclared to whatever else is stored.
+	access, undeclared policy.Access
+	// hides answers for the named fields, which most look-ups are about.
 	hides     func() map[string]bool
 	validator func() (*validate.Validator, error)
 	narrowed  func() *spec.Resource
@@ -39,10 +40,11 @@ func newView(t *itemtype, grants policy.Grants, handwritten bool) *view {
 		r.ReadOnly = nil
 	}
 	v := &view{itemtype: t, access: grants.Records(&r)}
+	v.undeclared = v.access.Undeclared()
 	v.hides = sync.OnceValue(func() map[string]bool {
 		hides := map[string]bool{}
-		for name := range t.shape().Fields() {
-			hides[name] = v.access.Hidden(name)
+		for path := range t.shape().Paths(true) {
+			hides[path] = v.access.Hidden(path)
 		}
 		return hides
 	})
@@ -55,17 +57,24 @@ func (v *view) hidden(path string) bool {
 	if hidden, ok := v.hides()[path]; ok {
 		return hidden
 	}
-	return v.access.Hidden(path)
+	return v.accessTo(path).Hidden(path)
+}
+
+func (v *view) accessTo(path string) policy.Access {
+	if resource.Declares(v.Resource, v.shape(), path) {
+		return v.access
+	}
+	return v.undeclared
 }
 
 // redacted returns the itemtype's schema and definitions without its hidden fields.
 func (v *view) redacted() (*schema.Schema, schema.Lookup) {
 	redactor := resource.NewRedactor(v.Defs, nil)
-	return redactor.Redact(v.Schema, &resource.Mask{Hides: v.hidden, Named: v.access.Named()}), redactor.Def
+	return redactor.Redact(v.Schema, &resource.Mask{Hides: v.access.Hidden, Named: v.access.Named()}), redactor.Def
 }
 
 func (v *view) locked(path string) bool {
-	return resource.Owned(v.Resource, path) || v.TenantField != "" && resource.Within(path, v.TenantField) || v.access.Locked(path)
+	return resource.Owned(v.Resource, path) || v.TenantField != "" && resource.Within(path, v.TenantField) || v.accessTo(path).Locked(path)
 }
 
 func (t *itemtype) field(path string) query.Field {

@@ -110,5 +110,6 @@ func (r Rule) under(top *Rule) Rule {
 		merged.Where = nil
 	}
 	merged.Hide, merged.Lock = slices.Concat(r.Hide, top.Hide), slices.Concat(r.Lock, top.Lock)
+	merged.undeclared = slices.Concat(r.undeclared, top.Show)
 	return merged
 }

@@ -59,8 +59,11 @@ type Rule struct {
 	Where *source.Node `json:"where"`
 	Hide  []string     `json:"hide"`
 	Lock  []string     `json:"lock"`
-	// Show reveals fields that are named like credentials, or that Every hides.
+	// Show reveals fields that are named like credentials, that Every hides, or that
+	// no schema declares. Under Every it reveals only the last kind.
 	Show []string `json:"show"`
+	// undeclared holds what a role shows of an itemtype, under its name or under Every.
+	undeclared []string
 
 	Node *source.Node `json:"-" source:"node"`
 }
