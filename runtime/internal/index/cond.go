@@ -97,7 +97,7 @@ func (n *narrower) test(e query.Expr) (Cond, bool) {
 	case query.Exists:
 		c.Keys, c.Span = []string{objectKey}, valueKeys
 		return c, true
-	case query.Contains, query.Regexp:
+	case query.Contains, query.Regexp, query.Same, query.Unreadable:
 		return Cond{}, false
 	}
 	k := key(e.Values[0])

@@ -18,8 +18,8 @@ type filter struct {
 
 var everything, nothing = filter{}, filter{never: true}
 
-// live is JOE's rule for records that are not deleted.
-var live = or(on("_deleted", "$exists", false), on("_deleted", "$in", []any{false, "false", "False"}))
+// live matches the records that are not deleted. JOE itself may hold back some of them.
+var live = or(on("_deleted", "$exists", false), on("_deleted", "$in", append(query.LiveMarks(), nil, "")))
 
 func on(path, operator string, operand any) filter {
 	return filter{query: object{path: object{operator: operand}}}
@@ -105,7 +105,7 @@ func (t translator) translate(e query.Expr, negated bool) translation {
 	}
 	path := e.Field.Path
 	switch {
-	case !t.canFilter(path):
+	case !t.canFilter(path), e.Op == query.Same, e.Op == query.Unreadable:
 		return untranslatable
 	case e.Op == query.In:
 		return equalsAny(e.Field, e.Values, negated)

@@ -73,6 +73,25 @@ func (f Field) Test(op Op, v any) Expr {
 // Exists holds when the field has a value, or an object.
 func (f Field) Exists() Expr { return Expr{Op: Exists, Field: f} }
 
+// Same holds when the field has the text, whatever its case, accents and Unicode form,
+// and the space around it. In a field that holds no text it is [Field.Is].
+func (f Field) Same(text string) Expr {
+	if f.Kind != Text && f.Kind != Untyped {
+		return f.OneOf(text)
+	}
+	return Expr{Op: Same, Field: f, Values: []any{bare(text)}}
+}
+
+// Unreadable holds when the field, or a member of its list, stores something that every
+// other test passes over: "soon" for a date, or an object for text. Null and "" are
+// merely absent, and an Untyped field reads everything.
+func (f Field) Unreadable() Expr {
+	if f.Kind == Untyped {
+		return Any()
+	}
+	return Expr{Op: Unreadable, Field: f}
+}
+
 // Fields lists the fields that e tests.
 func (e Expr) Fields() []Field {
 	if e.Op > Not {
@@ -109,6 +128,13 @@ func (e Expr) Matcher() func(fields map[string]any) bool {
 				return isObject || isValue
 			})
 		}
+	case Unreadable:
+		return func(fields map[string]any) bool {
+			return reach(fields, e.Field.Path, func(stored any) bool {
+				_, isValue := e.Field.Kind.Normalize(stored)
+				return !isValue && stored != nil && stored != ""
+			})
+		}
 	}
 	test := e.test()
 	return func(fields map[string]any) bool { return e.Field.some(fields, test) }
@@ -129,6 +155,8 @@ func (e Expr) test() func(any) bool {
 	case Contains:
 		part := strings.ToLower(text)
 		return onText(func(s string) bool { return strings.Contains(strings.ToLower(s), part) })
+	case Same:
+		return onText(func(s string) bool { return bare(s) == text })
 	case Regexp:
 		pattern, err := regexp.Compile(text)
 		return onText(func(s string) bool { return err == nil && pattern.MatchString(s) })

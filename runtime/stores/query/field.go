@@ -24,6 +24,11 @@ func Updated(r *spec.Resource) Field {
 	return Field{"updated", DateTime}
 }
 
+// Read returns what a caller's operand means in the field, or false if it does not fit.
+// [Field.Is] and [Field.Test] take the result as they take the operand. It returns a
+// [Field.SortValue] unchanged.
+func (f Field) Read(v any) (any, bool) { return f.Kind.Normalize(v) }
+
 // Values returns the field's normalized values in a record.
 func (f Field) Values(fields map[string]any) []any {
 	var values []any

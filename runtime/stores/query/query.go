@@ -87,4 +87,10 @@ const (
 	Contains
 	// Regexp holds when the text matches Values[0], an RE2 pattern.
 	Regexp
+	// Same holds when the text is Values[0], but for what [Fold] takes away and the
+	// space around it.
+	Same
+	// Unreadable holds when the field stores something, other than null or "", that is
+	// no value of its Kind.
+	Unreadable
 )

@@ -134,10 +134,3 @@ func (k Kind) String() string {
 	}
 	return kindNames[k]
 }
-
-// Deleted applies JOE's rule: a record is live only when "_deleted" is missing,
-// false, "false" or "False".
-func Deleted(fields map[string]any) bool {
-	v, ok := fields["_deleted"]
-	return ok && v != false && v != "false" && v != "False"
-}
