@@ -36,6 +36,7 @@ func (r *Reader) convert(p place) *schema.Schema {
 			r.keyword(p, s, member)
 		}
 	}
+	r.noteQuotes(n, s)
 	if onlyRef {
 		return s
 	}
@@ -103,7 +104,7 @@ func (r *Reader) keyword(p place, s *schema.Schema, member *source.Node) {
 			(*field)[child.Key] = r.convert(p.at(child))
 		}
 	default:
-		if err := s.Set(key, member.Value()); err != nil && !slices.Contains(annotations, key) {
+		if err := s.Set(key, KeywordValue(member)); err != nil && !slices.Contains(annotations, key) {
 			r.diags.Errorf(member.Pos, "SCHEMA_INVALID", "%v; correct it", err)
 		} else if key == "type" && s.Type == 0 {
 			r.diags.Errorf(member.Pos, "SCHEMA_INVALID", "type names no type; name at least one")

@@ -32,6 +32,7 @@ type Reader struct {
 	hoisted map[place]string
 	pending []place
 	dynamic []dynamicRef
+	quoting []quoting
 }
 
 // NewReader returns a Reader that adds definitions to defs.
@@ -129,6 +130,10 @@ func (r *Reader) finish(doc *document) {
 		r.defs[r.hoisted[p]] = r.convert(p)
 	}
 	r.checkDynamic(doc)
+	for _, q := range r.quoting {
+		q.retype(r.defs.Get)
+	}
+	r.quoting = nil
 }
 
 func fileURL(path string) *url.URL {

@@ -42,6 +42,10 @@ func (d decoder) value(n *Node, v reflect.Value, enum string) {
 		n = &Node{Kind: List, Pos: n.Pos, Children: []*Node{n}}
 	case n.Kind == Number && v.Kind() == reflect.String:
 		n = &Node{Kind: String, Pos: n.Pos, Text: n.Text}
+	case v.Kind() == reflect.Int:
+		if number, ok := n.Number(); ok {
+			n = &Node{Kind: Number, Pos: n.Pos, Text: string(number)}
+		}
 	}
 	if want := kinds[v.Kind()]; n.Kind != want {
 		d.diags.Errorf(n.Pos, "WRONG_TYPE", "found %s; write %s here", n.Kind, want)

@@ -3,10 +3,15 @@
 package source
 
 import (
+	"cmp"
 	"encoding/json"
+	"math/big"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
 // Kind is the JSON type of a Node.
@@ -29,8 +34,11 @@ func (k Kind) String() string {
 // A Node is one value in a file. Its methods accept a nil Node, as absent.
 type Node struct {
 	Kind Kind
-	Pos  spec.Pos
-	// Text is a string's value, or the JSON literal of a number or boolean.
+	// Unquoted marks what YAML takes for a number or a boolean, but may be meant as text.
+	// One that JSON does not spell so, such as 010, is a String.
+	Unquoted bool
+	Pos      spec.Pos
+	// Text is a string's value, or a number or boolean as it is written.
 	Text string
 	// Key and KeyPos name a member of an object.
 	Key    string
@@ -104,7 +112,27 @@ func (n *Node) Str() string {
 }
 
 // True reports whether n is the boolean true.
-func (n *Node) True() bool { return n.Is(Bool) && n.Text == "true" }
+func (n *Node) True() bool { return n.Is(Bool) && strings.EqualFold(n.Text, "true") }
+
+// Number returns the number that n stands for where only a number fits. A leading zero
+// never means octal: 010 is ten.
+func (n *Node) Number() (json.Number, bool) {
+	if n.Is(Number) {
+		return json.Number(n.Text), true
+	}
+	if !n.Is(String) || !n.Unquoted || len(n.Text) > jsonvalue.MaxNumber {
+		return "", false
+	}
+	text := strings.ReplaceAll(n.Text, "_", "")
+	if m := decimal.FindStringSubmatch(text); m != nil {
+		text = strings.TrimSuffix(m[1]+cmp.Or(m[2], "0")+"."+m[3], ".") + m[4]
+	} else if whole, ok := new(big.Int).SetString(text, 0); ok {
+		text = whole.String()
+	}
+	return json.Number(text), jsonvalue.IsNumber(text)
+}
+
+var decimal = regexp.MustCompile(`^(?:\+|(-))?0*(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$`)
 
 // Value returns n as open JSON.
 func (n *Node) Value() any {

@@ -26,7 +26,7 @@ func read(t *testing.T, name, text string) (*source.Node, string) {
 
 func TestFilesAsPeopleSaveThemReadAlike(t *testing.T) {
 	const want = `{"":[],"big":9007199254740993,"day":"2030-01-31","n":16,"text":"å\nb\n","to":{"x":1,"y":null}}`
-	const yaml = "text: |\n  å\n  b\nbig: 9007199254740993\nday: 2030-01-31\nn: 0x10\n'': []\nto:\n  <<: &base {x: 1, y: 2}\n  y: ~\n"
+	const yaml = "text: |\n  å\n  b\nbig: 9007199254740993\nday: 2030-01-31\nn: 16\n'': []\nto:\n  <<: &base {x: 1, y: 2}\n  y: ~\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(want)
 	for name, text := range map[string]string{
 		"clean.json": want, "bom.json": "\ufeff" + want, "utf16.JSON": utf16, "json.yaml": want,

@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -123,22 +122,18 @@ func (p *parser) mapping(n *Node, y *yaml.Node, depth int, aliased bool) {
 
 var jsonNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
 
-// scalar keeps as text whatever JSON has no form for, such as a date or ".inf".
+// scalar keeps as text whatever JSON has no form for, such as a date, ".inf" or "010".
 func (p *parser) scalar(n *Node, y *yaml.Node) {
 	n.Kind, n.Text = String, y.Value
 	switch y.ShortTag() {
 	case "!!null":
 		n.Kind, n.Text = Null, ""
 	case "!!bool":
-		n.Kind, n.Text = Bool, strings.ToLower(y.Value)
+		n.Kind, n.Unquoted = Bool, true
 	case "!!int", "!!float":
-		var v any
+		n.Unquoted = true
 		if jsonNumber.MatchString(y.Value) {
 			p.number(n, y.Value)
-		} else if y.Decode(&v) == nil {
-			if literal, err := json.Marshal(v); err == nil {
-				p.number(n, string(literal))
-			}
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/jsonschema"
 	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -50,6 +51,7 @@ func (r *reader) read(n *source.Node) *schema.Schema {
 			s.Type = nullable
 		}
 	}
+	r.retype(s, n)
 	mendValues(s)
 	return s
 }
@@ -101,7 +103,7 @@ func (r *reader) readKeyword(s *schema.Schema, n *source.Node) {
 	case *[]string:
 		*field = texts(n)
 	default:
-		value := n.Value()
+		value := jsonschema.KeywordValue(n)
 		if key != "default" && n.Is(source.String) && jsonvalue.IsNumber(n.Text) {
 			value = json.Number(n.Text)
 		}

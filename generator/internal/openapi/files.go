@@ -99,4 +99,4 @@ func texts(n *source.Node) []string {
 }
 
 // flag reads a boolean, quoted or not.
-func flag(n *source.Node) bool { return text(n) == "true" }
+func flag(n *source.Node) bool { return n.True() || text(n) == "true" }
