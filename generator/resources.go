@@ -43,6 +43,7 @@ func readTypedResources(r *reading) {
 			r.adjustResource(res, own, known)
 		}
 		forms := r.forms(res)
+		r.noteCredentials(res)
 		res.Def = r.schemas.Define(cmp.Or(res.Def, names.Go(res.Name)), forms.Record())
 		var operations []string
 		if own != nil || every.Node != nil && res.JOE {

@@ -148,7 +148,7 @@ tools:
 func TestResourceFaultsHavePositions(t *testing.T) {
 	person := "resources:\n  person:\n    " + personSchema + "\n    "
 	for text, want := range map[string]string{
-		person + "hideFields: [name, nam]":               `:6:24: person has no field "nam"; did you mean "name"?`,
+		person + "hideFields: [name, orgI]":              `:6:24: person has no field "orgI"; did you mean "orgId"?`,
 		person + "readOnlyFields: [created]":             `:6:22: the server owns "created"`,
 		person + "tenantField: orgID":                    `:6:5: person has no field "orgID"; did you mean "orgId"?`,
 		person + "references: {name: persn}":             `:6:18: there is no itemtype "persn"; did you mean "person"?`,

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -127,19 +126,4 @@ func hasCredential(path string) bool {
 		}
 	}
 	return false
-}
-
-var (
-	credentialParts = []string{"pass", "pwd", "secret", "token", "key", "credential", "authorization"}
-	credentialName  = regexp.MustCompile(`pass(word|wd|phrase)|` +
-		`(pwd|secrets?|token|credentials?|^authorization|(api|private|access|secret|signing|encryption)keys?|(access|refresh|api|auth|agent|session)tokens)(hash|value)?\d*$`)
-	separators = strings.NewReplacer("_", "", "-", "", " ", "")
-)
-
-// IsCredential reports whether a field is named like a credential: "password",
-// "resetToken" and "api_key" are, "tokenCount" and "secretary" are not.
-func IsCredential(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc(credentialParts, func(part string) bool { return strings.Contains(name, part) }) &&
-		credentialName.MatchString(separators.Replace(name))
 }

@@ -2,7 +2,12 @@
 // that no schema describes.
 package redact
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/spec/policy"
+)
 
 var sensitive = []struct {
 	pattern     *regexp.Regexp
@@ -14,10 +19,31 @@ var sensitive = []struct {
 	{regexp.MustCompile(`(^|[\s"'(=])(?:/|[A-Za-z]:\\)(?:[^\s"':/\\]+[/\\])+`), "$1…/"},
 }
 
+// assignment matches a name up to its value, as in a query or in JSON.
+var (
+	assignment = regexp.MustCompile(`([\w-]+)"?\s*(?:=|":)\s*"?`)
+	value      = regexp.MustCompile(`^[^\s"&,;]+`)
+)
+
+func withoutCredentials(text string) string {
+	var kept strings.Builder
+	done := 0
+	for _, at := range assignment.FindAllStringSubmatchIndex(text, -1) {
+		if at[0] < done || !policy.IsCredential(text[at[2]:at[3]]) {
+			continue
+		}
+		if secret := value.FindString(text[at[1]:]); secret != "" {
+			kept.WriteString(text[done:at[1]] + "…")
+			done = at[1] + len(secret)
+		}
+	}
+	return kept.String() + text[done:]
+}
+
 // Log takes credentials and the folders of paths out of text for the log.
 func Log(text string) string {
 	for _, s := range sensitive {
 		text = s.pattern.ReplaceAllString(text, s.replacement)
 	}
-	return text
+	return withoutCredentials(text)
 }
