@@ -30,8 +30,8 @@ func (c *call) decode(data json.RawMessage) (map[string]any, error) {
 	return args, nil
 }
 
-// checkInput tidies and validates arguments, and returns the paths of the nulls
-// that it took as absent.
+// checkInput tidies arguments, fills in their defaults and validates them. It returns
+// the paths of the nulls that it took as absent.
 func (c *call) checkInput(t *view.Tool, args map[string]any) (nulls [][]string, err error) {
 	const reported = 20
 	input, err := t.InputChecker()
@@ -39,6 +39,9 @@ func (c *call) checkInput(t *view.Tool, args map[string]any) (nulls [][]string, 
 		return nil, err
 	}
 	nulls = input.Tidy(args, c.config.Limits.Nesting)
+	if t.Defaults != nil {
+		t.Defaults.Fill(args)
+	}
 	faults := input.Check(args)
 	if faults == nil {
 		return nulls, nil

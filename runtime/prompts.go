@@ -6,7 +6,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/joinery-mcp/joinery/runtime/internal/view"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -35,7 +34,8 @@ func (e *endpoint) addPrompt(p prompt) {
 			Name: name, Description: arguments.Properties[name].Description, Required: slices.Contains(arguments.Required, name),
 		})
 	}
-	contract := &view.Tool{Tool: &spec.Tool{Name: p.Name}, InputChecker: view.LazyChecker(arguments, defs)}
+	// As a hand-written tool's contract, the arguments are narrowed for each caller. No tool has such a name.
+	contract := &spec.Tool{Name: "the prompt " + p.Name, Input: arguments, Binding: spec.Binding{Kind: spec.BindHandler}}
 	e.sdk.AddPrompt(listed, func(ctx context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 		args := map[string]any{}
 		for name, value := range req.Params.Arguments {
@@ -43,7 +43,8 @@ func (e *endpoint) addPrompt(p prompt) {
 				args[name] = value
 			}
 		}
-		if _, err := callFrom(ctx).checkInput(contract, args); err != nil {
+		c := callFrom(ctx)
+		if _, err := c.checkInput(c.view.Tool(contract, nil), args); err != nil {
 			return nil, err
 		}
 		messages, err := p.render(ctx, args)

@@ -33,6 +33,7 @@ type Views struct {
 
 	byRoles  memo[*View]
 	outlines memo[outline]
+	shapes   memo[*shape.Shape]
 }
 
 // Of returns the view of someone who holds these roles, which are sorted.
@@ -69,6 +70,8 @@ type Tool struct {
 	Whole                       *spec.Tool
 	Defs                        schema.Lookup
 	InputChecker, OutputChecker func() (*Checker, error)
+	// Defaults is nil unless the arguments take them.
+	Defaults *mend.Defaults
 	// Listed returns the tool's entry in tools/list.
 	Listed func() (json.RawMessage, error)
 }
@@ -87,6 +90,9 @@ func (v *View) Tool(whole *spec.Tool, defs schema.Lookup) *Tool {
 			t.Input, t.Output, t.Defs = redactor.Redact(whole.Input, nil), redactor.Redact(whole.Output, nil), redactor.Def
 		}
 		t.InputChecker, t.OutputChecker = LazyChecker(t.Input, t.Defs), LazyChecker(t.Output, t.Defs)
+		if whole.Binding.Kind == spec.BindHandler {
+			t.Defaults = v.all.defaults(t.Input, t.Defs)
+		}
 		t.Listed = sync.OnceValues(func() (json.RawMessage, error) { return v.all.List(t) })
 		return t
 	}
