@@ -58,7 +58,7 @@ func (e *endpoint) receive(ctx context.Context, method string, req mcp.Request, 
 	case *mcp.ServerRequest[*mcp.InitializeParams]:
 		e.sessions.add(req.Session, id, e.config.Limits.Sessions)
 	}
-	return next(ctx, method, req)
+	return c.read(ctx, method, req, next)
 }
 
 // callTool answers tools/call. Only an unknown tool is a protocol error.

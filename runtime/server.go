@@ -99,6 +99,15 @@ func (s *Server) Describe(ctx context.Context, id Identity, name string) (json.R
 	return c.narrowed(tool).Listed()
 }
 
+// MayRead returns nil if id may read what the server offers beside its tools: prompts,
+// resources and instructions. That takes some tool, and the consent of [GuardAll].
+// Ask it for the pages that you mount beside the server.
+func (s *Server) MayRead(ctx context.Context, id Identity) (err error) {
+	defer sdk.Recover(&err)
+	ctx, c := s.core.begin(ctx, id)
+	return c.mayRead(ctx)
+}
+
 // Record adds an entry from [NewAuditEntry] to the audit trail, or to the log if the
 // trail refuses it.
 func (s *Server) Record(ctx context.Context, e AuditEntry) { s.core.record(ctx, e) }

@@ -39,7 +39,8 @@ func GuardTool[In, Out any](t Tool[In, Out], guards ...Guard) Option {
 	return customize(t.Name, func(c *customized) { c.guards = append(c.guards, guards...) })
 }
 
-// GuardAll adds checks to every tool. They run before a tool's own.
+// GuardAll adds checks to every tool, which run before the tool's own. They also guard
+// prompts, resources and instructions, where [Caller.ToolName] is empty.
 func GuardAll(guards ...Guard) Option {
 	return func(c *Config) { c.guards = append(c.guards, guards...) }
 }

@@ -36,7 +36,10 @@ type clientSetup struct{ Client, Where, Text string }
 func (c *Console) connect(v *visit) error {
 	data := connectData{
 		URL: c.url(v, c.resource.Endpoints[0]), OAuth: wiring.Of(c.config).Challenge != nil,
-		Hosted: strings.HasPrefix(c.resource.Public, "https:"), InPerson: v.InPerson, Skills: c.skills,
+		Hosted: strings.HasPrefix(c.resource.Public, "https:"), InPerson: v.InPerson,
+	}
+	if c.server.MayRead(v.r.Context(), v.Identity) == nil {
+		data.Skills = c.skills
 	}
 	for _, path := range c.resource.Endpoints[1:] {
 		data.OtherURLs = append(data.OtherURLs, c.url(v, path))

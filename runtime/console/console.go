@@ -89,14 +89,14 @@ func (c *Console) Mount(server *runtime.Server, mux *http.ServeMux) {
 	for pattern, show := range map[string]func(*visit) error{
 		homePath:                    c.connect,
 		homePath + "/{$}":           c.connect,
-		homePath + "/skills/{file}": c.downloadSkill,
+		homePath + "/skills/{file}": c.reading(c.downloadSkill),
 		toolsPath:                   c.listTools,
 		toolsPath + "/{tool}":       c.try,
 		tryPath:                     c.try,
 		accessPath:                  inPerson(c.access),
-		approvalsPath:               inPerson(c.listApprovals),
-		approvalsPath + "/{id}":     inPerson(c.review),
-		auditPath:                   inPerson(c.audit),
+		approvalsPath:               inPerson(c.reading(c.listApprovals)),
+		approvalsPath + "/{id}":     inPerson(c.reading(c.review)),
+		auditPath:                   inPerson(c.reading(c.audit)),
 		homePath + "/":              func(*visit) error { return stores.ErrNotFound },
 	} {
 		mux.Handle(pattern, page.Guard(server, c.resource, c.config.Limits.BodyBytes, c.handler(show)))
@@ -130,6 +130,16 @@ func inPerson(show func(*visit) error) func(*visit) error {
 	return func(v *visit) error {
 		if !v.InPerson {
 			return errInPerson
+		}
+		return show(v)
+	}
+}
+
+// reading keeps a page from those who may read nothing over MCP.
+func (c *Console) reading(show func(*visit) error) func(*visit) error {
+	return func(v *visit) error {
+		if err := c.server.MayRead(v.r.Context(), v.Identity); err != nil {
+			return err
 		}
 		return show(v)
 	}
