@@ -102,8 +102,10 @@ func TestInstall(t *testing.T) {
 	testenv.Modules(t)
 	const zipped, tagged = "v0.1.0", "v0.2.0"
 	files := releasedFiles(t)
-	// The dependencies come from this machine's cache, which has a proxy's layout.
-	dependencies := fileURL(filepath.Join(machine{t: t}.run("", "go", "env", "GOMODCACHE"), "cache", "download"))
+	// The dependencies come from this machine's cache, which has a proxy's layout. A user's
+	// module is smaller than ours, and may select a version that only the usual proxy has.
+	setting := func(name string) string { return machine{t: t}.run("", "go", "env", name) }
+	dependencies := fileURL(filepath.Join(setting("GOMODCACHE"), "cache", "download")) + "," + setting("GOPROXY")
 	// With -trimpath, the build cache serves a module wherever it is unpacked.
 	env := []string{"GOMODCACHE=" + t.TempDir(), "GOFLAGS=-trimpath -modcacherw", "CGO_ENABLED=0", "GOSUMDB=off", "GOWORK=off", "GONOPROXY=", "GIT_ALLOW_PROTOCOL=file"}
 
