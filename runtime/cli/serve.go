@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"strings"
 
@@ -72,6 +73,20 @@ func IdentityFlags(cmd *cobra.Command, id *runtime.Identity) {
 	cmd.Flags().StringSliceVar(&id.Roles, "role", nil, "a `role`, such as viewer, editor or admin; may be repeated")
 	cmd.Flags().StringVar(&id.Tenant, "tenant", "", "the `tenant` whose records the person works on")
 	cmd.Flags().StringSliceVar(&id.TenantRoles, "tenant-role", nil, "a `role` held only within the tenant")
+	cmd.Flags().Func("attribute", "`NAME=VALUE` for a policy's $attributes.NAME; may be repeated", func(text string) error {
+		name, value, _ := strings.Cut(text, "=")
+		if name == "" || value == "" {
+			return errors.New("write NAME=VALUE, such as dept=sales")
+		}
+		if name == "id" || name == "account" {
+			return errors.New("the server keeps that attribute for itself; choose another name")
+		}
+		if id.Attributes == nil {
+			id.Attributes = map[string][]string{}
+		}
+		id.Attributes[name] = append(id.Attributes[name], value)
+		return nil
+	})
 }
 
 // identify completes an identity from the command line: a directory knows the
@@ -94,6 +109,10 @@ func (a *App) identify(ctx context.Context, id runtime.Identity) (runtime.Identi
 	signedIn, err := a.Config.Directory.SignIn(ctx, id.User, secret)
 	if id.Tenant != "" {
 		signedIn.Tenant = id.Tenant
+	}
+	if id.Attributes != nil {
+		maps.Copy(id.Attributes, signedIn.Attributes)
+		signedIn.Attributes = id.Attributes
 	}
 	return signedIn, err
 }

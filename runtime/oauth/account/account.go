@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -61,7 +62,10 @@ func (a Accounts) Add(ctx context.Context, id runtime.Identity, password string,
 	if err != nil {
 		return err
 	}
-	id.Attributes = map[string][]string{versionAttribute: {rand.Text()}}
+	attributes := map[string][]string{}
+	maps.Copy(attributes, id.Attributes)
+	attributes[versionAttribute] = []string{rand.Text()}
+	id.Attributes = attributes
 	return a.table.Update(ctx, id.User, func(row *table.Row[account]) error {
 		if row.Version != 0 && !replace {
 			return ErrExists

@@ -29,6 +29,12 @@ func (v *Verifier) identify(ctx context.Context, claims map[string]any) (runtime
 		scopes := append(values(claims, "scope"), values(claims, "scp")...)
 		id.Scopes = protected.Effects(strings.Fields(strings.Join(scopes, " ")))
 	}
+	if o.AttributeClaims != nil {
+		id.Attributes = map[string][]string{}
+	}
+	for _, name := range o.AttributeClaims {
+		id.Attributes[name] = values(claims, name)
+	}
 
 	claimed := values(claims, o.RolesClaim)
 	for _, name := range claimed {

@@ -50,6 +50,8 @@ type Options struct {
 	Audience string
 	// UserClaim, RolesClaim and TenantClaim are sub, roles and tenant when empty.
 	UserClaim, RolesClaim, TenantClaim string
+	// AttributeClaims become the identity's attributes, under the same names.
+	AttributeClaims []string
 	// RoleMap, unless empty, turns the roles claim's values into roles, and drops the rest.
 	RoleMap map[string]string
 	// IgnoreScopes is for a provider that cannot issue this server's scopes.

@@ -22,6 +22,7 @@ func addTo(app *cli.App) {
 	flags.StringVar(&o.UserClaim, "oauth-user-claim", defaultUserClaim, "the `claim` that names the user")
 	flags.StringVar(&o.RolesClaim, "oauth-roles-claim", defaultRolesClaim, "the `claim` that lists roles, such as groups or realm_access.roles")
 	flags.StringVar(&o.TenantClaim, "oauth-tenant-claim", defaultTenantClaim, "the `claim` that names the tenant")
+	flags.StringSliceVar(&o.AttributeClaims, "oauth-attribute-claim", nil, "a `claim` that a policy reads as $attributes.CLAIM; may be repeated")
 	flags.StringToStringVar(&o.RoleMap, "oauth-role-map", nil, "turn the roles claim's values into roles, as in `Staff=editor,IT=admin`, and drop the rest")
 	flags.BoolVar(&o.IgnoreScopes, "oauth-ignore-scopes", false, "let roles alone decide, for a provider that cannot issue the scopes read, write and destructive")
 	app.On(cli.Services, func(ctx context.Context) error {
