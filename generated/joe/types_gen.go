@@ -154,6 +154,8 @@ type FindObjectsByStatusInput = struct {
 	Status string `json:"status"`
 	// Count the matches, and return none.
 	CountOnly *bool `json:"countOnly,omitzero"`
+	// The nextCursor of the page before.
+	Cursor *string `json:"cursor,omitzero"`
 	// Levels of references to expand.
 	Depth *int64 `json:"depth,omitzero"`
 	// Return only these fields, with _id, itemtype and _rev.
@@ -204,8 +206,9 @@ const (
 type FindObjectsByStatusOutput = struct {
 	Items []JoeRecord `json:"items"`
 	Count *int64      `json:"count,omitzero"`
-	// Present when more records match.
-	NextOffset *int64 `json:"nextOffset,omitzero"`
+	// Present when more records match. Unlike an offset, it keeps its place while records change.
+	NextCursor *string `json:"nextCursor,omitzero"`
+	NextOffset *int64  `json:"nextOffset,omitzero"`
 }
 
 // FindObjectsByTagInput is the input of findObjectsByTag.
@@ -214,6 +217,8 @@ type FindObjectsByTagInput = struct {
 	Tags []string `json:"tags"`
 	// Count the matches, and return none.
 	CountOnly *bool `json:"countOnly,omitzero"`
+	// The nextCursor of the page before.
+	Cursor *string `json:"cursor,omitzero"`
 	// Levels of references to expand.
 	Depth *int64 `json:"depth,omitzero"`
 	// Return only these fields, with _id, itemtype and _rev.
@@ -264,8 +269,9 @@ const (
 type FindObjectsByTagOutput = struct {
 	Items []JoeRecord `json:"items"`
 	Count *int64      `json:"count,omitzero"`
-	// Present when more records match.
-	NextOffset *int64 `json:"nextOffset,omitzero"`
+	// Present when more records match. Unlike an offset, it keeps its place while records change.
+	NextCursor *string `json:"nextCursor,omitzero"`
+	NextOffset *int64  `json:"nextOffset,omitzero"`
 }
 
 // FuzzySearchInput is the input of fuzzySearch.
@@ -789,6 +795,8 @@ type SaveObjectsOutputErrorsItem = struct {
 type SearchInput = struct {
 	// Count the matches, and return none.
 	CountOnly *bool `json:"countOnly,omitzero"`
+	// The nextCursor of the page before.
+	Cursor *string `json:"cursor,omitzero"`
 	// Search the deleted records instead, to restore one.
 	Deleted *bool `json:"deleted,omitzero"`
 	// Levels of references to expand.
@@ -805,7 +813,7 @@ type SearchInput = struct {
 	Limit *int64 `json:"limit,omitzero"`
 	// Records to skip.
 	Offset *int64 `json:"offset,omitzero"`
-	// Conditions by field, such as {"project": "<id>", "due_date": {"$lt": "2030-01-31"}}.
+	// Conditions by field, such as {"project": "<id or name>", "due_date": {"$lt": "2030-01-31"}}.
 	// Operators: $eq $ne $lt $lte $gt $gte $in $nin $all $exists $regex $and $or. A value matches
 	// any member of a list; paths may be dotted.
 	Query typed.Object `json:"query,omitzero"`
@@ -849,8 +857,9 @@ const (
 type SearchOutput = struct {
 	Items []JoeRecord `json:"items"`
 	Count *int64      `json:"count,omitzero"`
-	// Present when more records match.
-	NextOffset *int64 `json:"nextOffset,omitzero"`
+	// Present when more records match. Unlike an offset, it keeps its place while records change.
+	NextCursor *string `json:"nextCursor,omitzero"`
+	NextOffset *int64  `json:"nextOffset,omitzero"`
 }
 
 // Setting is a record of the itemtype setting.

@@ -60,6 +60,7 @@ parts:
     source: {type: string, enum: [cache, storage], description: "The cache, which is the default, may lag behind a write."}
     limit: *limit
     offset: *offset
+    cursor: {type: string, description: The nextCursor of the page before.}
     sortBy: {type: string, description: "A field. The default is the itemtype's own order."}
     sortDir: {type: string, enum: [asc, desc], description: The direction of the sort.}
     slim: {type: boolean, description: "Return only each record's _id, itemtype, name, info and joeUpdated."}
@@ -73,7 +74,8 @@ parts:
     properties:
       items: *records
       count: {type: integer}
-      nextOffset: {type: integer, description: Present when more records match.}
+      nextCursor: {type: string, description: "Present when more records match. Unlike an offset, it keeps its place while records change."}
+      nextOffset: {type: integer}
     required: [items]
   - &patch
     type: object
@@ -166,14 +168,14 @@ tools:
 
   search:
     description: Find, count and sort records by exact conditions.
-    added: [fields, deleted]
+    added: [fields, deleted, cursor]
     input:
       type: object
       properties:
         <<: *paging
         query:
           description: >-
-            Conditions by field, such as {"project": "<id>", "due_date": {"$lt": "2030-01-31"}}.
+            Conditions by field, such as {"project": "<id or name>", "due_date": {"$lt": "2030-01-31"}}.
             Operators: $eq $ne $lt $lte $gt $gte $in $nin $all $exists $regex $and $or.
             A value matches any member of a list; paths may be dotted.
           type: object
@@ -201,7 +203,7 @@ tools:
 
   findObjectsByTag:
     description: Find the records that have all of the given tags.
-    added: [fields]
+    added: [fields, cursor]
     input:
       type: object
       properties:
@@ -212,7 +214,7 @@ tools:
 
   findObjectsByStatus:
     description: Find the records that have a status.
-    added: [fields]
+    added: [fields, cursor]
     input:
       type: object
       properties:

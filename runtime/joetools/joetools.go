@@ -45,7 +45,7 @@ type arguments struct {
 	SummaryOnly      *bool
 
 	Query                      object
-	Q, Status                  string
+	Q, Status, Cursor          string
 	IDs, Tags, Fields          []string
 	Source, SortBy, SortDir    string
 	Limit, Offset, Depth       json.Number

@@ -130,15 +130,14 @@ func TestCountsPagesAndSlimResults(t *testing.T) {
 	}
 }
 
-func TestANameInPlaceOfAnIDIsExplained(t *testing.T) {
+func TestANameStandsForItsID(t *testing.T) {
 	f := start(t, options{})
 
-	byName := f.call("viewer", "search", `{"itemtype": "task", "query": {"status": "Open"}, "countOnly": true}`)
-	byID := f.call("viewer", "search", `{"itemtype": "task", "query": {"status": "<Paid>"}}`)
+	byName := f.ok("viewer", "search", `{"itemtype": "task", "query": {"status": "Open"}, "countOnly": true}`)
+	byID := f.ok("viewer", "search", `{"itemtype": "task", "query": {"status": "<Open>"}, "countOnly": true}`)
 
-	if len(byName.Texts) != 2 || !strings.Contains(byName.Texts[1], "status holds ids") || len(byID.Texts) != 1 {
-		t.Errorf("got %v and %v", byName.Texts, byID.Texts)
-	}
+	expect(t, byName, map[string]string{"count": "8"})
+	expect(t, byID, map[string]string{"count": "8"})
 }
 
 func TestBadSearches(t *testing.T) {
@@ -203,6 +202,6 @@ roles:
 		}
 	}
 	expect(t, outside, map[string]string{"project": f.ids["Mobile app"]})
-	refused(t, f.call("support", "findObjectsByTag", `{"tags": ["urgent"]}`), runtime.NotFound, "hydrate lists them")
+	refused(t, f.call("support", "findObjectsByTag", `{"tags": ["urgent"]}`), runtime.NotFound, "no tag with that id or name")
 	expect(t, f.ok("support", "findObjectsByStatus", `{"status": "<Done>"}`), map[string]string{"items.0.name": "Choose a typeface"})
 }

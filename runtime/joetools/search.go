@@ -9,37 +9,13 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/text/clip"
 	"github.com/joinery-mcp/joinery/runtime/records"
-	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
 func (c *call) search(ctx context.Context) (object, error) {
 	if _, asked := c.Query["_deleted"]; asked {
 		return nil, invalid("query._deleted", `is not needed: only live records are searched, or with "deleted": true only deleted ones`)
 	}
-	result, err := c.page(ctx, c.Query)
-	if items, _ := result["items"].([]any); err == nil && len(items) == 0 && (!c.CountOnly || result["count"] == integer(0)) {
-		c.warnOfNames(ctx)
-	}
-	return result, err
-}
-
-// warnOfNames explains a search that found nothing because it gave a reference
-// field a record's name, as in {"status": "Open"}.
-func (c *call) warnOfNames(ctx context.Context) {
-	if c.records.Source(c.Itemtype) == nil {
-		return
-	}
-	r, err := c.records.Schema(c.Itemtype)
-	if err != nil {
-		return
-	}
-	for _, ref := range r.References {
-		if value, _ := c.Query[ref.Field].(string); value != "" && (ref.Targets[0] == "*" || c.records.Source(ref.Targets[0]) != nil) {
-			if found, err := c.records.GetMany(ctx, []stores.Ref{{ID: value}}); err == nil && len(found) == 0 {
-				c.caller.Warn("%s holds ids, and %.80q is not the id of a record that you can read; find the id with fuzzySearch", ref.Field, value)
-			}
-		}
-	}
+	return c.page(ctx, c.Query, false)
 }
 
 // query holds the arguments that every search shares.
@@ -52,9 +28,18 @@ func (c *call) query() records.Query {
 	return records.Query{Itemtype: c.Itemtype, Fields: c.Fields, Limit: limit, Offset: c.number("offset", c.Offset, 0)}
 }
 
-func (c *call) page(ctx context.Context, filter object) (object, error) {
+func (c *call) findObjectsByStatus(ctx context.Context) (object, error) {
+	return c.page(ctx, object{"status": c.Status}, true)
+}
+
+func (c *call) findObjectsByTag(ctx context.Context) (object, error) {
+	return c.page(ctx, object{"tags": object{"$all": list(c.Tags)}}, true)
+}
+
+func (c *call) page(ctx context.Context, filter object, strict bool) (object, error) {
 	q := c.query()
 	q.Filter, q.IDs, q.Deleted, q.Storage = filter, c.IDs, c.Deleted, c.Source == "storage"
+	q.Cursor, q.Strict = c.Cursor, strict
 	if c.Limit == "" && len(c.IDs) > q.Limit {
 		q.Limit = min(len(c.IDs), c.caller.Limits.PageSize)
 	}
@@ -73,12 +58,15 @@ func (c *call) page(ctx context.Context, filter object) (object, error) {
 	}
 	result := object{}
 	if page.More {
+		result["nextCursor"] = page.Next
+	}
+	if page.More && c.Cursor == "" {
 		result["nextOffset"] = integer(q.Offset + len(page.Items))
 	}
 	if c.CountOnly || c.WithCount {
-		// The last page tells the count by itself.
+		// The last page by offset tells the count by itself.
 		count := q.Offset + len(page.Items)
-		if page.More || len(page.Items) == 0 {
+		if page.More || len(page.Items) == 0 || c.Cursor != "" {
 			if count, err = c.records.Count(ctx, q); err != nil {
 				return nil, err
 			}

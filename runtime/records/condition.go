@@ -1,28 +1,31 @@
 package records
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 // A condition is what a filter asks of one field.
 type condition struct {
 	*parser
 	field query.Field
+	// known says that the itemtype has the field.
+	known bool
 	fault string
 }
 
 func (p *parser) field(path string, value any) query.Expr {
-	known := p.has(path)
-	c := condition{parser: p, field: query.Field{Path: path}}
-	if known {
+	c := condition{parser: p, field: query.Field{Path: path}, known: p.has(path)}
+	if c.known {
 		c.field = p.itemtype.field(path)
+		p.doubtPath(path)
 	}
 	tests, ok := value.(map[string]any)
 	if !ok {
@@ -34,7 +37,7 @@ func (p *parser) field(path string, value any) query.Expr {
 	}
 	e := query.All(all...)
 	switch {
-	case !known:
+	case !c.known:
 		p.faults[path] += ""
 		return constant(e.Match(nil))
 	case c.fault != "":
@@ -66,33 +69,30 @@ func (c *condition) test(key string, tests map[string]any) query.Expr {
 	}
 	switch op {
 	case "eq":
-		return c.in(operand)
+		return c.in(c.operands(operand))
 	case "ne":
-		return query.Negate(c.in(operand))
+		return c.notIn(c.operands(operand))
 	case "in":
-		return c.in(list...)
+		return c.in(c.operands(list...))
 	case "nin":
-		return query.Negate(c.in(list...))
+		return c.notIn(c.operands(list...))
 	case "all":
 		if len(list) == 0 || !c.count(len(list)) {
 			return query.Any()
 		}
 		var all []query.Expr
-		for _, v := range list {
-			all = append(all, c.in(v))
+		for one := range slices.Chunk(c.operands(list...), 1) {
+			all = append(all, c.in(one))
 		}
 		return query.All(all...)
 	case "lt", "lte", "gt", "gte":
-		if values := c.values(operand); len(values) > 0 {
-			return c.field.Test(bounds[op], values[0])
-		}
-		return query.Any()
+		return c.bound(op, c.operands(operand))
 	case "exists":
 		if operand == true {
 			return c.field.Exists()
 		}
 		if operand == false {
-			return query.Negate(c.field.Exists())
+			return c.not(c.field.Exists())
 		}
 		return c.fail(invalid(path, "needs true or false after %s", key))
 	case "contains", "regex":
@@ -107,45 +107,139 @@ func (c *condition) test(key string, tests map[string]any) query.Expr {
 	return c.fail(invalid(path, "has the unknown operator %s; use one of %s%s (for a nested field, write a dotted path)", quote(key), mark, strings.Join(operators, ", "+mark)))
 }
 
-// in holds when the field has one of the operands. Null and "" stand for absence.
-func (c *condition) in(operands ...any) query.Expr {
+// An operand is one value that a field is compared with.
+type operand struct {
+	// value is as the field reads it, or nil for absence, which null and "" stand for.
+	value any
+	// variable names the variable that gave it, if one did.
+	variable string
+}
+
+// The variables of a row rule.
+const (
+	userVariable     = "$user"
+	tenantVariable   = "$tenant"
+	attributesPrefix = "$attributes."
+)
+
+// operands reads what was sent in the field's type, and fills in variables.
+func (c *condition) operands(sent ...any) (operands []operand) {
+	for _, one := range sent {
+		text, _ := one.(string)
+		value, fits := c.field.Read(one)
+		switch {
+		case schema.TypeOf(one).Has(schema.Array | schema.Object):
+			c.fail(invalid(c.field.Path, "can be compared only with single values; use in or all for a list, and a dotted path for an object"))
+		case c.isRule() && variable.MatchString(text):
+			operands = append(operands, c.variable(text)...)
+		case one == nil || one == "":
+			operands = append(operands, operand{})
+		case fits:
+			operands = append(operands, operand{value: value})
+		default:
+			c.fault = "must be compared with " + kindNames[c.field.Kind]
+		}
+	}
+	if ref, ok := c.reference(); ok {
+		c.preload(ref, operands)
+	}
+	return operands
+}
+
+// variable returns a variable's values. If the caller has none, or one that the field
+// cannot hold, the rule is unbound.
+func (c *condition) variable(name string) (operands []operand) {
+	texts, known := c.variables[name]
+	if attribute, ok := strings.CutPrefix(name, attributesPrefix); !known && (!ok || attribute == "") {
+		c.fault = "is compared with the unknown variable " + quote(name) + "; use $user, $tenant or $attributes.NAME"
+	}
+	for _, text := range texts {
+		if value, fits := c.field.Read(text); fits {
+			operands = append(operands, operand{value, name})
+		}
+	}
+	c.unbound = c.unbound || len(texts) == 0 || len(operands) < len(texts)
+	return operands
+}
+
+// in holds when the field has one of the operands.
+func (c *condition) in(operands []operand) query.Expr {
+	test, _ := c.equals(operands)
+	return test
+}
+
+// notIn holds when the field has none of the operands. In a row rule, one that stands for
+// nothing would let every row through, so there it lets none through.
+func (c *condition) notIn(operands []operand) query.Expr {
+	test, understood := c.equals(operands)
+	if c.isRule() && !understood {
+		c.lookup.config.Logger.WarnContext(c.lookup.ctx, "a row rule leaves out what names no record, or several, so it gives no rows",
+			"itemtype", c.itemtype.Name, "field", c.field.Path, "user", c.lookup.caller.User)
+		return query.Any()
+	}
+	if c.isRule() && c.field.Kind == query.Untyped {
+		test = query.Any(append(c.respelt(operands), test)...)
+	}
+	return c.not(test)
+}
+
+func (c *condition) equals(operands []operand) (test query.Expr, understood bool) {
 	var values []any
 	var either []query.Expr
-	for _, operand := range operands {
-		if operand != nil && operand != "" {
-			values = append(values, c.values(operand)...)
+	understood = true
+	for _, o := range operands {
+		if o.value != nil {
+			meant, ok := c.meaning(o)
+			values, understood = append(values, meant...), understood && ok
 		} else if either == nil {
-			either = append(either, query.Negate(c.field.Exists()))
+			either = append(either, c.not(c.field.Exists()))
 		}
 	}
 	if len(values) > 0 {
-		c.checkEnum(values)
 		either = append(either, c.field.Is(values...))
 	}
-	return query.Any(either...)
+	return query.Any(either...), understood
 }
 
-// values returns what an operand stands for in the field's type.
-func (c *condition) values(operand any) []any {
-	switch operand := operand.(type) {
-	case []any, map[string]any:
-		c.fail(invalid(c.field.Path, "can be compared only with single values; use in or all for a list, and a dotted path for an object"))
-		return nil
-	case string:
-		if names, ok := c.variables[operand]; ok {
-			c.unbound = c.unbound || len(names) == 0
-			return anys(names)
-		}
-		if c.variables != nil && variable.MatchString(operand) {
-			c.fault = "is compared with the unknown variable " + quote(operand) + "; use $user or $tenant"
-		}
+// not holds when a test of the field does not. A row rule cannot tell that of a value
+// that it cannot read.
+func (c *condition) not(test query.Expr) query.Expr {
+	if unreadable := c.field.Unreadable(); c.isRule() && !never(unreadable) {
+		test = query.Any(test, unreadable)
 	}
-	value, ok := c.field.Kind.Normalize(operand)
-	if !ok {
+	return query.Negate(test)
+}
+
+// respelt holds where a field without a type may have one of the operands in another
+// spelling, as "true" or "on" for true.
+func (c *condition) respelt(operands []operand) (either []query.Expr) {
+	for _, o := range operands {
+		typed := query.Field{Path: c.field.Path, Kind: query.Text}
+		switch o.value.(type) {
+		case nil:
+			continue
+		case bool:
+			typed.Kind = query.Bool
+			either = append(either, typed.Unreadable())
+		case json.Number:
+			typed.Kind = query.Number
+		}
+		either = append(either, typed.Is(o.value))
+	}
+	return either
+}
+
+func (c *condition) bound(op string, operands []operand) query.Expr {
+	switch {
+	case len(operands) != 1:
+		return query.Any()
+	case operands[0].value == nil:
 		c.fault = "must be compared with " + kindNames[c.field.Kind]
-		return nil
+		return query.Any()
+	case !c.isRule():
+		c.checkBound(op, operands[0])
 	}
-	return []any{value}
+	return c.field.Test(bounds[op], operands[0].value)
 }
 
 // variable matches what a row rule's author meant as one: "$me" and "${user}", but not "$5".
@@ -154,20 +248,6 @@ var variable = regexp.MustCompile(`^\$[{A-Za-z]`)
 var kindNames = map[query.Kind]string{
 	query.Untyped: "a value", query.Text: "text", query.Number: "a number", query.Bool: "true or false",
 	query.Date: "a date, such as 2030-01-31", query.DateTime: "a time, such as 2030-01-31T09:00:00Z",
-}
-
-// checkEnum refuses a misspelt value, which under "ne" would match everything.
-// JOE's records hold values that their schemas no longer list.
-func (c *condition) checkEnum(values []any) {
-	if c.itemtype.JOE || c.field.Kind != query.Text || c.unbound || c.itemtype.at(c.field.Path) == nil {
-		return
-	}
-	enum := c.itemtype.at(c.field.Path).Element().Enum
-	for _, value := range values {
-		if text, _ := value.(string); enum != nil && !slices.Contains(enum, any(text)) {
-			c.fault = "is never " + quote(text) + "; " + suggest.Hint(text, texts(enum))
-		}
-	}
 }
 
 func texts(values []any) []string {
@@ -188,10 +268,15 @@ func (c *condition) text(op string, operand any, tests map[string]any) query.Exp
 		return c.fail(invalid(path, "needs text after %s", op))
 	case len(text) > maxPattern:
 		return c.fail(runtime.Errorf(runtime.ResourceLimit, "the text after %s may be at most %d bytes long", op, maxPattern))
-	case c.variables != nil && variable.MatchString(text):
+	case c.isRule() && variable.MatchString(text):
 		return c.fail(invalid(path, "cannot take a variable after %s; write \"%s: %s\", which also finds it in a list", op, path, text))
 	case c.field.Kind == query.Number || c.field.Kind == query.Bool:
 		c.fault = "holds no text, so " + op + " does not apply"
+	}
+	ref, isReference := c.reference()
+	isReference = isReference && !c.isRule()
+	if op == "contains" && isReference && c.checksTargets(ref) {
+		return c.in(c.operands(text))
 	}
 	if op == "contains" {
 		return c.field.Test(query.Contains, text)
@@ -205,6 +290,9 @@ func (c *condition) text(op string, operand any, tests map[string]any) query.Exp
 	}
 	if _, err := regexp.Compile(text); err != nil {
 		return c.fail(invalid(path, "has a pattern that is not RE2: %v", err))
+	}
+	if isReference {
+		return c.labelMatches(ref, text)
 	}
 	return c.field.Test(query.Regexp, text)
 }

@@ -34,7 +34,7 @@ func cursorMark(q Query) string {
 	if len(filter) == 0 {
 		filter = nil
 	}
-	data, _ := jsonvalue.Encode([]any{q.Itemtype, filter, q.Search, q.Sort})
+	data, _ := jsonvalue.Encode([]any{q.Itemtype, filter, q.Search, q.Sort, q.IDs, q.Deleted})
 	sum := sha256.Sum256(data)
 	return base64.RawURLEncoding.EncodeToString(sum[:6])
 }
@@ -42,6 +42,9 @@ func cursorMark(q Query) string {
 func readCursor(q Query, sort []query.Order) (c cursor, err error) {
 	if q.Cursor == "" {
 		return c, nil
+	}
+	if q.Offset > 0 {
+		return c, invalid("offset", "does not go with cursor; send only the cursor")
 	}
 	refusal := invalid("cursor", "is not from this query; send it with the same filter, search and sort, or start again without it")
 	data, _ := base64.RawURLEncoding.DecodeString(q.Cursor)
@@ -55,7 +58,7 @@ func readCursor(q Query, sort []query.Order) (c cursor, err error) {
 		c.began = time.Unix(0, nanoseconds).UTC()
 	}
 	for i, order := range append(slices.Clip(sort), query.Order{Field: query.ID}) {
-		value, ok := order.Field.Kind.Normalize(list[i+2])
+		value, ok := order.Field.Read(list[i+2])
 		c.after = append(c.after, value)
 		if !ok && (list[i+2] != nil || order.Field == query.ID) {
 			return c, refusal

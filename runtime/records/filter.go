@@ -30,30 +30,47 @@ var (
 type parser struct {
 	itemtype *itemtype
 	has      func(path string) bool
-	// variables holds "$user" and "$tenant", in row rules only.
+	// variables holds the caller's, such as "$user", in row rules only.
 	variables map[string][]string
 	unbound   bool
+	// lookup is nil where a rule is checked without a caller.
+	lookup *lookup
+	doubts doubts
 
 	conditions int
-	err        *runtime.Error
+	err        error
 	// faults holds why a field does not suit: "" when it is unknown.
 	faults map[string]string
 	suits  map[string]bool
-	// names lists, for each itemtype so far, the fields to suggest.
-	names []func() []string
+	// used holds the itemtypes so far.
+	used []usedItemtype
+}
+
+type usedItemtype struct {
+	*itemtype
+	has func(path string) bool
 }
 
 func newParser() *parser { return &parser{faults: map[string]string{}, suits: map[string]bool{}} }
 
+// newFilterParser returns a parser for a filter of the caller's.
+func (s *Session) newFilterParser() *parser {
+	p := newParser()
+	p.lookup = s.forFilters
+	return p
+}
+
 func (p *parser) use(t *itemtype, has func(string) bool) {
 	p.itemtype, p.has, p.conditions = t, has, 0
-	p.names = append(p.names, func() []string { return t.fieldNames(has) })
+	p.used = append(p.used, usedItemtype{t, has})
 }
+
+func (p *parser) isRule() bool { return p.variables != nil }
 
 // fields lists, sorted, the fields of the itemtypes so far.
 func (p *parser) fields() (fields []string) {
-	for _, names := range p.names {
-		fields = append(fields, names()...)
+	for _, t := range p.used {
+		fields = append(fields, t.fieldNames(t.has)...)
 	}
 	slices.Sort(fields)
 	return slices.Compact(fields)
@@ -61,10 +78,10 @@ func (p *parser) fields() (fields []string) {
 
 // parseRule reads a row rule, which may test hidden fields. For a caller who
 // lacks one of its variables it matches no row, even under "ne".
-func parseRule(t *itemtype, filter any, variables map[string][]string) (query.Expr, error) {
+func (s *Session) parseRule(t *itemtype, filter any) (query.Expr, error) {
 	p := newParser()
 	p.use(t, t.declares)
-	p.variables = variables
+	p.variables, p.lookup = s.variables(), s.forRules
 	where := p.filter(filter)
 	if err := p.finish(); err != nil || p.unbound {
 		return query.Any(), err
@@ -86,7 +103,7 @@ func (p *parser) finish() error {
 			return invalid(path, "%s", fault)
 		}
 	}
-	return nil
+	return p.settleDoubts()
 }
 
 // known reports whether a field exists, and notes the answer for finish.
@@ -99,7 +116,8 @@ func (p *parser) known(path string) bool {
 	return false
 }
 
-func (p *parser) fail(err *runtime.Error) query.Expr {
+// fail keeps the first error, which may be nil.
+func (p *parser) fail(err error) query.Expr {
 	if p.err == nil {
 		p.err = err
 	}

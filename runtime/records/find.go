@@ -42,8 +42,11 @@ type Query struct {
 	// Limit is zero for 50.
 	Limit  int `json:"limit"`
 	Offset int `json:"-"`
-	// Cursor is for Table.List.
+	// Cursor is that of the page before.
 	Cursor string `json:"cursor"`
+	// Strict answers not_found for any value in Filter that names nothing, and that no
+	// record holds. Otherwise that is asked only of references and enums.
+	Strict bool `json:"-"`
 	// Deleted selects deleted records, among those that the caller may restore.
 	Deleted bool `json:"-"`
 	// Storage passes by the cache of a store that has one.
@@ -54,12 +57,16 @@ type Query struct {
 type Page struct {
 	Items []Record
 	More  bool
+	// Next is the cursor of the next page, if there is one.
+	Next string
 }
 
 // A part is a Query on one itemtype, within the caller's rows.
 type part struct {
 	*view
 	query query.Query
+	// filter is the caller's own part of the query's Where, and within the rest.
+	filter, within query.Expr
 	// sorted tells, for each of the Query's sort keys, whether the itemtype has it.
 	sorted []bool
 }
@@ -75,7 +82,8 @@ func (s *Session) parts(q Query) ([]part, error) {
 		names = s.Itemtypes()
 	}
 	var parts []part
-	p := newParser()
+	p := s.newFilterParser()
+	p.doubts.allText, p.doubts.deleted = q.Strict, q.Deleted
 	for _, name := range names {
 		v, err := s.named(name, spec.ActRead)
 		if err != nil {
@@ -84,13 +92,13 @@ func (s *Session) parts(q Query) ([]part, error) {
 		p.use(v.itemtype, v.has)
 		rules := []query.Expr{p.filter(q.Filter), v.containing(q.Search), s.scope(v, spec.ActRead).where}
 		if q.Deleted {
-			mark := query.Field{Path: resource.Deleted}
-			rules = append(rules, s.scope(v, spec.ActDelete).where, mark.Exists(), query.Negate(mark.Is(false, "false", "False")))
+			rules = append(rules, s.scope(v, spec.ActDelete).where, query.IsDeleted())
 		}
 		if q.IDs != nil {
 			rules = append(rules, query.ID.OneOf(q.IDs...))
 		}
 		next := part{view: v, query: query.Query{Itemtype: name, Where: query.All(rules...), Deleted: q.Deleted, Storage: q.Storage}}
+		next.filter, next.within = rules[0], query.All(rules[1:]...)
 		next.order(q, p)
 		for _, path := range q.Fields {
 			if path != resource.Rev {
@@ -114,6 +122,7 @@ func (pt *part) order(q Query, p *parser) {
 		known := p.known(path)
 		pt.sorted = append(pt.sorted, known)
 		if known {
+			p.doubtPath(path)
 			pt.query.Sort = append(pt.query.Sort, query.Order{Field: pt.field(path), Descending: descending})
 		}
 	}
@@ -128,6 +137,26 @@ func (pt *part) position(fields map[string]any) []any {
 		}
 	}
 	return position
+}
+
+// after returns the part's own form of such a place, or nil if its records must be read
+// from the first: it lacks a sort key that the place has, or has it in another type.
+func (pt *part) after(place []any) (own []any) {
+	for i, value := range place {
+		if i < len(pt.sorted) && !pt.sorted[i] {
+			if value != nil {
+				return nil
+			}
+			continue
+		}
+		if n := len(own); n < len(pt.query.Sort) && value != nil {
+			if read, ok := pt.query.Sort[n].Field.Read(value); !ok || read != value {
+				return nil
+			}
+		}
+		own = append(own, value)
+	}
+	return own
 }
 
 func (v *view) containing(search string) query.Expr {
@@ -201,52 +230,8 @@ func checkOffset(offset int, merged bool) error {
 
 // Find returns a page of the records that match.
 func (s *Session) Find(ctx context.Context, q Query) (Page, error) {
-	limit, err := s.pageSize(q.Limit)
-	if err = cmp.Or(err, checkOffset(q.Offset, q.Itemtype == "")); err != nil {
-		return Page{}, err
-	}
-	parts, err := s.parts(q)
-	if err != nil {
-		return Page{}, err
-	}
-	for i := range parts {
-		pq := &parts[i].query
-		pq.Limit = q.Offset + limit + 1
-		if q.Itemtype != "" {
-			pq.Offset, pq.Limit = q.Offset, limit+1
-		}
-	}
-	found, err := s.ask(ctx, q, parts)
-	if err != nil {
-		return Page{}, err
-	}
-	records := slices.Concat(found...)
-	if q.Itemtype == "" {
-		records = merge(q, parts, found)
-	}
-	page := Page{More: len(records) > limit}
-	records = records[:min(limit, len(records))]
-	page.Items = make([]Record, len(records))
-	for i, r := range records {
-		page.Items[i] = project(s.present(s.view(r.Itemtype()), r.Fields), q.Fields)
-	}
-	return page, nil
-}
-
-func merge(q Query, parts []part, found [][]stores.Record) []stores.Record {
-	positions := map[string][]any{}
-	for i, records := range found {
-		for _, r := range records {
-			positions[r.ID()] = parts[i].position(r.Fields)
-		}
-	}
-	var order query.Query
-	for _, key := range q.Sort {
-		order.Sort = append(order.Sort, query.Order{Descending: strings.HasPrefix(key, "-")})
-	}
-	records := slices.Concat(found...)
-	slices.SortFunc(records, func(a, b stores.Record) int { return order.Order(positions[a.ID()], positions[b.ID()]) })
-	return records[min(q.Offset, len(records)):]
+	items, next, err := s.list(ctx, q, 0)
+	return Page{items, next != "", next}, err
 }
 
 func project(record Record, fields []string) Record {
@@ -265,6 +250,16 @@ func (s *Session) Count(ctx context.Context, q Query) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	for i := range parts {
+		parts[i].query.Sort = nil
+	}
+	if err := s.warnOfUnreadable(ctx, q, parts); err != nil {
+		return 0, err
+	}
+	return s.count(ctx, q, parts)
+}
+
+func (s *Session) count(ctx context.Context, q Query, parts []part) (int, error) {
 	if q.IDs != nil {
 		found, err := s.ask(ctx, q, parts)
 		return len(slices.Concat(found...)), err

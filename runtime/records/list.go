@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -39,39 +39,50 @@ func (c *clock) read() (now time.Time, passed func() bool) {
 
 // A placed record has its position in a list.
 type placed struct {
+	*view
 	fields   map[string]any
 	position []any
 }
 
-// list returns one page of an itemtype's records, and the next page's cursor if
-// there is one. Unless room is zero, the page ends early to stay within so many bytes.
+// A listing is a query on its way to one page.
+type listing struct {
+	*Session
+	Query
+	parts []part
+	// order compares the positions of every part's records.
+	order query.Query
+	at    cursor
+	// written reports whether a record may have changed since the list began.
+	written func() bool
+	// moved counts the records that had, when they were last read.
+	moved int
+}
+
+// list returns one page of records, and the next page's cursor if there is one. Unless
+// room is zero, the page ends early to stay within so many bytes.
 func (s *Session) list(ctx context.Context, q Query, room int) (items []Record, next string, err error) {
 	limit, err := s.pageSize(q.Limit)
-	if err = cmp.Or(err, checkOffset(q.Offset, false)); err != nil {
+	if err = cmp.Or(err, checkOffset(q.Offset, q.Itemtype == "")); err != nil {
 		return nil, "", err
 	}
 	parts, err := s.parts(q)
 	if err != nil || len(parts) == 0 {
 		return nil, "", err
 	}
-	pt := parts[0]
-	at, err := readCursor(q, pt.query.Sort)
+	l, err := s.newListing(q, parts)
 	if err != nil {
 		return nil, "", err
 	}
-	written := func() bool { return !at.began.IsZero() }
-	changeable := func(order query.Order) bool { return order.Field != query.Created && order.Field != query.ID }
-	if q.Cursor == "" && q.Offset == 0 && s.records.Atomic() && slices.ContainsFunc(pt.query.Sort, changeable) {
-		at.began, written = s.clock.read()
+	if err := s.warnOfUnreadable(ctx, q, parts); err != nil {
+		return nil, "", err
 	}
-	pt.query.After, pt.query.Offset = at.after, q.Offset
-	found, err := s.place(ctx, q, pt, limit+1, at.began, written)
+	found, err := l.page(ctx, limit+1)
 	if err != nil {
 		return nil, "", err
 	}
 	s.hashed = 0
 	for _, r := range found[:min(limit, len(found))] {
-		items = append(items, project(s.present(pt.view, r.fields), q.Fields))
+		items = append(items, project(s.present(r.view, r.fields), q.Fields))
 	}
 	// Most pages are far too small to be worth measuring.
 	if room > 0 && s.hashed > room/4 {
@@ -81,69 +92,121 @@ func (s *Session) list(ctx context.Context, q Query, room int) (items []Record, 
 		}
 	}
 	if len(items) < len(found) {
-		at.after = found[len(items)-1].position
-		next = at.text(q)
+		next = cursor{l.at.began, found[len(items)-1].position}.text(q)
 	}
 	return items, next, nil
 }
 
-// place returns at least n records, if there are so many, in the order that they
-// had when the list began, so that a write moves none across a cursor.
-func (s *Session) place(ctx context.Context, q Query, pt part, n int, began time.Time, written func() bool) ([]placed, error) {
-	for pt.query.Limit = n; ; pt.query.Limit *= 2 {
-		found, err := s.ask(ctx, q, []part{pt})
-		// These are read second, so that a record written in between is among them.
-		var changed map[string]placed
-		if err == nil && written() {
-			changed, err = s.changedSince(ctx, q, pt, began)
+func (s *Session) newListing(q Query, parts []part) (l *listing, err error) {
+	l = &listing{Session: s, Query: q, parts: parts, order: query.Query{Sort: parts[0].query.Sort}}
+	if q.Itemtype == "" {
+		l.order.Sort = nil
+		for _, key := range q.Sort {
+			l.order.Sort = append(l.order.Sort, query.Order{Descending: strings.HasPrefix(key, "-")})
 		}
-		if err != nil {
-			return nil, err
+	}
+	if l.at, err = readCursor(q, l.order.Sort); err != nil {
+		return nil, err
+	}
+	l.written = func() bool { return q.Cursor != "" && !l.at.began.IsZero() }
+	changeable := func(order query.Order) bool { return order.Field != query.Created && order.Field != query.ID }
+	if q.Cursor == "" && slices.ContainsFunc(l.order.Sort, changeable) {
+		began, written := s.clock.read()
+		l.at.began = began
+		if q.Offset == 0 {
+			l.written = written
 		}
-		list := make([]placed, 0, len(found[0]))
-		for _, r := range found[0] {
-			if _, ok := changed[r.ID()]; !ok {
-				list = append(list, placed{r.Fields, pt.query.Position(r.Fields)})
-			}
+	}
+	return l, nil
+}
+
+// page returns at least n records past the cursor and the offset, if there are so many.
+func (l *listing) page(ctx context.Context, n int) ([]placed, error) {
+	for i := range l.parts {
+		l.parts[i].query.After = l.parts[i].after(l.at.after)
+	}
+	skip := l.Offset
+	if l.Itemtype != "" {
+		l.parts[0].query.Offset, skip = skip, 0
+	}
+	for limit := skip + n; ; limit *= 2 {
+		found, enough, err := l.place(ctx, limit, skip+n)
+		if err != nil || enough {
+			return found[min(skip, len(found)):], err
 		}
-		if len(list) < n && len(found[0]) == pt.query.Limit {
-			pt.query.Limit += len(changed) / 2
-			continue
-		}
-		for _, r := range changed {
-			if pt.query.After == nil || pt.query.Order(r.position, pt.query.After) > 0 {
-				list = append(list, r)
-			}
-		}
-		if len(changed) > 0 {
-			slices.SortFunc(list, func(a, b placed) int { return pt.query.Order(a.position, b.position) })
-		}
-		return list, nil
+		limit += l.moved / 2
 	}
 }
 
-// changedSince returns, by id, the records of a list that were written after it
-// began, each at the position that its history says it had then.
-func (s *Session) changedSince(ctx context.Context, q Query, pt part, began time.Time) (map[string]placed, error) {
+// place reads up to limit records of each part, and returns them in the order that they
+// had when the list began, so that a write moves none across a cursor. It reports whether
+// the first n of them are the first n of all.
+func (l *listing) place(ctx context.Context, limit, n int) (list []placed, enough bool, err error) {
+	for i := range l.parts {
+		l.parts[i].query.Limit = limit
+	}
+	found, err := l.ask(ctx, l.Query, l.parts)
+	// These are read second, so that a record written in between is among them.
+	var changed map[string]placed
+	if err == nil && l.written() {
+		changed, err = l.changed(ctx)
+		l.moved = len(changed)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	keep := func(r placed) {
+		if l.at.after == nil || l.order.Order(r.position, l.at.after) > 0 {
+			list = append(list, r)
+		}
+	}
+	for i, pt := range l.parts {
+		before := len(list)
+		for _, r := range found[i] {
+			if _, ok := changed[r.ID()]; !ok {
+				keep(placed{pt.view, r.Fields, pt.position(r.Fields)})
+			}
+		}
+		if len(list)-before < n && len(found[i]) == limit {
+			return nil, false, nil
+		}
+	}
+	for _, r := range changed {
+		keep(r)
+	}
+	if len(changed) > 0 || len(l.parts) > 1 {
+		slices.SortFunc(list, func(a, b placed) int { return l.order.Order(a.position, b.position) })
+	}
+	return list, true, nil
+}
+
+// changed returns, by id, the list's records that were written after it began, each at
+// the position that its history says it had then.
+func (l *listing) changed(ctx context.Context) (map[string]placed, error) {
 	// An import can date records in the future.
-	updated, soon := query.Updated(pt.Resource), time.Now().UTC().Add(time.Minute)
-	recent := pt
-	recent.query.Where = query.All(pt.query.Where, updated.Test(query.Gte, stamp(began)), updated.Test(query.Lt, stamp(soon)))
-	recent.query.Sort, recent.query.After, recent.query.Limit = []query.Order{{Field: updated}}, nil, maxRecords+1
-	found, err := s.ask(ctx, q, []part{recent})
+	soon := time.Now().UTC().Add(time.Minute)
+	recent := make([]part, len(l.parts))
+	for i, pt := range l.parts {
+		updated := query.Updated(pt.Resource)
+		recent[i] = pt.only(pt.filter, updated.Test(query.Gte, stamp(l.at.began)), updated.Test(query.Lt, stamp(soon)))
+		recent[i].query.Sort, recent[i].query.Limit = []query.Order{{Field: updated}}, maxRecords+1
+	}
+	found, err := l.ask(ctx, l.Query, recent)
 	if err != nil {
 		return nil, err
 	}
-	if len(found[0]) > maxRecords {
-		return nil, runtime.Errorf(runtime.ResourceLimit, "more than %d of the list's records have changed since its first page; start again, best without a sort", maxRecords)
-	}
-	changed := make(map[string]placed, len(found[0]))
-	for _, r := range found[0] {
-		then, err := s.asOf(ctx, r, began)
-		if err != nil {
-			return nil, err
+	changed := map[string]placed{}
+	for i, pt := range l.parts {
+		if len(changed)+len(found[i]) > maxRecords {
+			return nil, runtime.Errorf(runtime.ResourceLimit, "more than %d of the list's records have changed since its first page; start again, sorted by _id", maxRecords)
 		}
-		changed[r.ID()] = placed{r.Fields, pt.query.Position(then)}
+		for _, r := range found[i] {
+			then, err := l.asOf(ctx, r, l.at.began)
+			if err != nil {
+				return nil, err
+			}
+			changed[r.ID()] = placed{pt.view, r.Fields, pt.position(then)}
+		}
 	}
 	return changed, nil
 }

@@ -152,12 +152,17 @@ func (s *Session) Label(r Record) string {
 	if v == nil {
 		return ""
 	}
-	for _, path := range []string{v.Label, "name", "title"} {
+	for _, path := range v.labelPaths() {
 		if labels := textsAt(r, path); len(labels) > 0 && !v.hidden(path) {
 			return labels[0]
 		}
 	}
 	return ""
+}
+
+// labelPaths lists the fields of which the first that has a value is a record's label.
+func (t *itemtype) labelPaths() []string {
+	return append([]string{t.Label}, slices.DeleteFunc([]string{"name", "title"}, func(path string) bool { return path == t.Label })...)
 }
 
 func textsAt(fields map[string]any, path string) []string {

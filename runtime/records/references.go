@@ -3,6 +3,7 @@ package records
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime"
@@ -35,7 +36,7 @@ func (s *Session) Links(r Record) []Link {
 			continue
 		}
 		for _, id := range textsAt(r, ref.Field) {
-			links = append(links, Link{ref.Field, ref.Many, stores.Ref{Itemtype: s.soleTarget(ref), ID: id}})
+			links = append(links, Link{ref.Field, ref.Many, s.refTo(ref, id)})
 		}
 	}
 	return links
@@ -46,6 +47,25 @@ func (s *Session) soleTarget(ref spec.Reference) string {
 		return ref.Targets[0]
 	}
 	return ""
+}
+
+func (s *Session) refTo(ref spec.Reference, id string) stores.Ref {
+	return stores.Ref{Itemtype: s.soleTarget(ref), ID: id}
+}
+
+// knowsTargets reports whether every record that a reference may name is one of the server's.
+func (s *Session) knowsTargets(ref spec.Reference) bool {
+	unknown := func(target string) bool { return target != anyItemtype && s.catalog.itemtypes[target] == nil }
+	return len(ref.Targets) > 0 && !slices.ContainsFunc(ref.Targets, unknown)
+}
+
+func (t *itemtype) reference(path string) (spec.Reference, bool) {
+	for _, ref := range t.References {
+		if ref.Field == path {
+			return ref, true
+		}
+	}
+	return spec.Reference{}, false
 }
 
 func aims(ref spec.Reference, itemtype string) bool {
@@ -70,29 +90,17 @@ func (t *itemtype) referring(targets []stores.Ref, counts func(path string) bool
 	return query.Any(either...)
 }
 
-// Referrers returns up to limit visible records that refer to r through visible fields.
-func (s *Session) Referrers(ctx context.Context, r Record, limit int) ([]Record, error) {
-	limit, err := s.pageSize(limit)
-	if err != nil {
-		return nil, err
-	}
-	self := stores.Record{Fields: r}
-	var parts []part
+// referrers returns the queries for the visible records that refer to a target through
+// visible fields, up to limit of each itemtype.
+func (s *Session) referrers(target stores.Ref, limit int) (parts []part) {
 	for _, name := range s.Itemtypes() {
 		v := s.view(name)
-		where := v.referring([]stores.Ref{{Itemtype: self.Itemtype(), ID: self.ID()}}, func(path string) bool { return !v.hidden(path) })
+		where := v.referring([]stores.Ref{target}, func(path string) bool { return !v.hidden(path) })
 		if !never(where) {
 			parts = append(parts, part{view: v, query: query.Query{Itemtype: name, Where: query.All(where, s.scope(v, spec.ActRead).where), Limit: limit}})
 		}
 	}
-	found, err := each(ctx, parts, s.records.Find)
-	records := []Record{}
-	for _, stored := range slices.Concat(found...) {
-		if len(records) < limit {
-			records = append(records, s.present(s.view(stored.Itemtype()), stored.Fields))
-		}
-	}
-	return records, err
+	return parts
 }
 
 // A claim is a reference that a write makes, or brings back by a restore.
@@ -106,8 +114,7 @@ type claim struct {
 func (d *draft) claims(e *edit) []claim {
 	var claims []claim
 	for _, ref := range e.References {
-		unknown := func(target string) bool { return target != anyItemtype && d.catalog.itemtypes[target] == nil }
-		if len(ref.Targets) == 0 || slices.ContainsFunc(ref.Targets, unknown) || e.hidden(ref.Field) {
+		if !d.knowsTargets(ref) || e.hidden(ref.Field) {
 			continue
 		}
 		had := map[string]bool{}
@@ -212,16 +219,33 @@ func (d *draft) checkDeletes(ctx context.Context) error {
 	return nil
 }
 
+// stillReferred names the first few visible records that would still refer to a deleted
+// one, once the draft's own changes are made.
 func (d *draft) stillReferred(ctx context.Context, e *edit) error {
-	const named = 5
-	referrers, err := d.Referrers(ctx, e.after, min(named, d.caller.Limits.PageSize))
+	parts := d.referrers(e.ref(), len(d.edits)+listed+1)
+	found, err := each(ctx, parts, d.records.Find)
 	if err != nil {
 		return err
 	}
+	var blockers []stores.Record
+	for i, pt := range parts {
+		blockers = append(blockers, slices.DeleteFunc(found[i], func(r stores.Record) bool { return d.edits[r.ID()] != nil })...)
+		refers := pt.query.Matcher()
+		for _, other := range d.touched {
+			if refers(other.after) {
+				blockers = append(blockers, stores.Record{Fields: other.after})
+			}
+		}
+	}
 	refusal := runtime.Errorf(runtime.InvalidArguments, "other records refer to %s %s; change or delete them first, or in the same plan", e.Name, quote(e.id))
-	for _, r := range referrers {
-		referrer := stores.Record{Fields: r}
-		refusal = refusal.At("id", "is referred to by %s %s", referrer.Itemtype(), quote(referrer.ID()))
+	if blockers == nil {
+		refusal.Message = fmt.Sprintf("something that you cannot see refers to %s %s; ask someone with wider rights", e.Name, quote(e.id))
+	}
+	for _, r := range blockers[:min(len(blockers), listed)] {
+		refusal = refusal.At("id", "is referred to by %s %s", r.Itemtype(), quote(r.ID()))
+	}
+	if len(blockers) > listed {
+		refusal = refusal.At("id", "is referred to by more")
 	}
 	return d.blame(e, refusal)
 }

@@ -1,10 +1,13 @@
 package records
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
+	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -22,7 +25,8 @@ type scope struct {
 	reason string
 	where  query.Expr
 	match  func(map[string]any) bool
-	// err is a fault in Config.Decide's filter. The scope then holds no rows.
+	// err is a fault in Config.Decide's filter, or a failure to look up what a rule
+	// names. The scope then holds no rows.
 	err error
 }
 
@@ -49,17 +53,19 @@ func (s *Session) rows(v *view, action spec.Action, decision runtime.Decision) (
 	if filters, all := v.access.Rows(action); !all && !decision.Grant {
 		var ofRoles []query.Expr
 		for _, filter := range filters {
-			if where, err := parseRule(v.itemtype, filter.Value(), s.variables()); err == nil {
-				ofRoles = append(ofRoles, where)
+			where, err := s.parseRule(v.itemtype, filter.Value())
+			if err != nil && !isInvalid(err) {
+				return query.Any(), err
 			}
+			ofRoles = append(ofRoles, where)
 		}
-		rules = append(rules, query.Any(ofRoles...))
+		rules = append(rules, query.Any(slices.DeleteFunc(ofRoles, never)...))
 	}
 	if decision.Where != nil {
 		var where query.Expr
 		filter, err := jsonvalue.From(decision.Where)
 		if err == nil {
-			where, err = parseRule(v.itemtype, filter, s.variables())
+			where, err = s.parseRule(v.itemtype, filter)
 		}
 		if err != nil {
 			// The text may name hidden fields, so it is for the log alone.
@@ -67,20 +73,32 @@ func (s *Session) rows(v *view, action spec.Action, decision runtime.Decision) (
 		}
 		rules = append(rules, where)
 	}
-	if v.TenantField != "" {
-		rules = append(rules, v.field(v.TenantField).OneOf(s.caller.Tenant))
+	restricted, err := s.restriction.Rows(v.Resource, func() ([]string, error) { return s.forRules.signingIn(userItemtype) })
+	if err != nil {
+		return query.Any(), err
 	}
-	return query.All(append(rules, s.restriction.Rows(v.Resource)...)...), nil
+	return query.All(append(rules, s.ofTenant(v), restricted)...), nil
 }
 
-// variables returns what a rule's "$user" and "$tenant" stand for.
-func (s *Session) variables() map[string][]string {
-	variables := map[string][]string{"$user": nil, "$tenant": nil}
-	if s.caller.User != "" {
-		variables["$user"] = append([]string{s.caller.User}, s.restriction.Aliases()...)
+// isInvalid tells a rule that no longer fits its schema from a store that failed.
+func isInvalid(err error) bool {
+	e, ok := errors.AsType[*runtime.Error](err)
+	return ok && e.Code == runtime.InvalidArguments
+}
+
+// ofTenant holds for the rows that are shared, or belong to the caller's tenant.
+func (s *Session) ofTenant(v *view) query.Expr {
+	if v.TenantField == "" {
+		return query.All()
 	}
-	if s.caller.Tenant != "" {
-		variables["$tenant"] = []string{s.caller.Tenant}
+	return v.field(v.TenantField).OneOf(s.caller.Tenant)
+}
+
+// variables returns what a rule's variables stand for.
+func (s *Session) variables() map[string][]string {
+	variables := map[string][]string{userVariable: {s.caller.User}, tenantVariable: {s.caller.Tenant}}
+	for name, values := range s.caller.Attributes {
+		variables[attributesPrefix+name] = values
 	}
 	return variables
 }
@@ -88,9 +106,17 @@ func (s *Session) variables() map[string][]string {
 // unrestricted is the restriction on a server in which no part sets one.
 type unrestricted struct{}
 
-func (unrestricted) Closes(*spec.Resource) bool       { return false }
-func (unrestricted) Rows(*spec.Resource) []query.Expr { return nil }
-func (unrestricted) Aliases() []string                { return nil }
+func (unrestricted) Closes(*spec.Resource) bool                               { return false }
+func (unrestricted) Aliases() []string                                        { return nil }
+func (unrestricted) Suits(*spec.Resource, spec.Reference, stores.Record) bool { return true }
+
+func (unrestricted) Rows(*spec.Resource, func() ([]string, error)) (query.Expr, error) {
+	return query.All(), nil
+}
+
+func (unrestricted) Initial(*spec.Resource, spec.Reference, partapi.Find) (string, error) {
+	return "", nil
+}
 
 func anys[T any](list []T) []any {
 	values := make([]any, len(list))

@@ -31,6 +31,8 @@ type Session struct {
 	typed  bool
 	decide func(itemtype string, action spec.Action) runtime.Decision
 	scopes map[permit]*scope
+	// forFilters and forRules look up what the caller's filters and the row rules name.
+	forFilters, forRules *lookup
 	// relied holds the records that a Tx has read.
 	relied map[string]stores.Record
 	mac    hash.Hash
@@ -62,7 +64,7 @@ func open(ctx context.Context, handwritten bool) (*Session, error) {
 			return nil, explain(err)
 		}
 	}
-	return &Session{
+	s := &Session{
 		service: svc, catalog: c, caller: caller, restriction: restriction, typed: handwritten,
 		key: viewKey{strings.Join(caller.AllRoles(), "\x00"), handwritten},
 		decide: func(itemtype string, action spec.Action) runtime.Decision {
@@ -70,7 +72,9 @@ func open(ctx context.Context, handwritten bool) (*Session, error) {
 		},
 		scopes: map[permit]*scope{},
 		mac:    hmac.New(sha256.New, secret),
-	}, nil
+	}
+	s.forFilters, s.forRules = s.newLookup(ctx, false), s.newLookup(ctx, true)
+	return s, nil
 }
 
 // revision follows a record's whole content. It is keyed, so that a caller who

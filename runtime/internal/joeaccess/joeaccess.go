@@ -1,6 +1,7 @@
 // Package joeaccess holds JOE's own rules on who reaches which records: a
 // "_protected" record is for its members and admins, and each of a user's lists limits
-// them when it is not empty. It may import runtime, partapi and query.
+// them when it is not empty. It also says which statuses and tags an itemtype has. It may
+// import runtime, partapi, stores and query.
 package joeaccess
 
 import (
@@ -69,16 +70,21 @@ func (a Access) Aliases() []string {
 }
 
 // Rows implements [partapi.Restriction].
-func (a Access) Rows(r *spec.Resource) (tests []query.Expr) {
-	if !r.JOE {
-		return nil
+func (a Access) Rows(r *spec.Resource, own func() ([]string, error)) (test query.Expr, err error) {
+	test = query.All()
+	if r.JOE && len(a.user.Items) > 0 {
+		test = query.ID.OneOf(a.user.Items...)
 	}
-	if len(a.user.Items) > 0 {
-		tests = append(tests, query.ID.OneOf(a.user.Items...))
+	if roles := a.caller.AllRoles(); !r.JOE || slices.Contains(roles, spec.Admin) || slices.Contains(roles, spec.Super) {
+		return test, nil
 	}
-	if roles := a.caller.AllRoles(); !slices.Contains(roles, spec.Admin) && !slices.Contains(roles, spec.Super) {
-		protected, members := query.Field{Path: "_protected", Kind: query.Bool}, query.Field{Path: "members", Kind: query.Text}
-		tests = append(tests, query.Any(query.Negate(protected.Is(true)), members.OneOf(append(a.Aliases(), a.caller.User)...)))
+	ids := a.Aliases()
+	if ids == nil {
+		if ids, err = own(); err != nil {
+			return query.Any(), err
+		}
 	}
-	return tests
+	mark, members := query.Field{Path: "_protected", Kind: query.Bool}, query.Field{Path: "members", Kind: query.Text}
+	protected := query.Any(mark.Is(true), mark.Unreadable())
+	return query.All(test, query.Any(query.Negate(protected), members.OneOf(append(slices.Clip(ids), a.caller.User)...))), nil
 }
