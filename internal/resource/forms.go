@@ -55,8 +55,23 @@ func (f *Forms) Record() *schema.Schema {
 func (f *Forms) Create() *schema.Schema {
 	s := whole(f.written)
 	s.Writes = f.resource.Name
+	s.Required = slices.DeleteFunc(s.Required, func(name string) bool {
+		_, filled := Default(s.Properties[name], f.resource.Defs)
+		return filled
+	})
 	s.Properties[ID] = text("An id of your own, which makes a retry safe.")
 	return s
+}
+
+// Default returns the value that a create gives a field which it leaves out. A null
+// that the field cannot hold is none.
+func Default(field *schema.Schema, defs schema.Lookup) (any, bool) {
+	for part := range field.Parts(defs, 0) {
+		if part.Default != nil {
+			return *part.Default, *part.Default != nil || field.Admits(defs).Has(schema.Null)
+		}
+	}
+	return nil, false
 }
 
 func whole(sh *shape.Shape) *schema.Schema {

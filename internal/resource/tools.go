@@ -85,6 +85,8 @@ func steps() *schema.Schema {
 		s.AdditionalProperties = list(&schema.Schema{}, "")
 		return s
 	}
+	each := openObject(`Changes members of lists in place: {"lines":{"where":{"sku":"a"},"set":{"qty":2}}}.`)
+	each.AdditionalProperties = object(properties{"where": openObject(""), "set": openObject(""), "unset": list(text(""), ""), "each": openObject("")})
 	s := list(object(properties{
 		"action":            action(),
 		Itemtype:            text("Needed to create, and with a filter."),
@@ -96,6 +98,7 @@ func steps() *schema.Schema {
 		"unset":             list(text(""), "Fields to clear."),
 		"add":               members(`Members to add to lists: {"tags":["…"]}.`),
 		"remove":            members("Members to remove from lists."),
+		"each":              each,
 	}, "action"), "The writes, in order.")
 	s.MinItems = new(1)
 	return s

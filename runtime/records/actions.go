@@ -68,9 +68,12 @@ func (d *draft) edit(v *view, id string, stored stores.Record, step int) *edit {
 	return e
 }
 
-func (d *draft) patch(e *edit, step Step) error {
+func (d *draft) patch(e *edit, step Step) error { return d.patchUnder(d.contract(e.view), e, step) }
+
+func (d *draft) patchUnder(c *contract, e *edit, step Step) error {
 	e.updated = e.updated || step.Action == Update
-	return (&patcher{view: e.view, caller: d.caller.Caller, labels: d.labels, typed: d.typed}).apply(e.after, step)
+	p := patcher{view: e.view, caller: d.caller.Caller, labels: d.labels, contract: c, before: e.before.Fields}
+	return p.apply(e.after, step)
 }
 
 // authorize checks an action on a record that the caller can see.
@@ -116,13 +119,16 @@ func (d *draft) create(i int, stored stores.Record) error {
 	}
 	e.after[resource.ID], e.after[resource.Itemtype] = e.id, v.Name
 	d.stampTenant(e)
-	v.fillLocked(e.after)
 	if step.Action == Save {
 		// JOE's clients stamp new records themselves.
 		step.Set = without(step.Set, resource.Created)
 	}
 	step.Action = Create
-	return d.patch(e, step)
+	if err := d.patch(e, step); err != nil {
+		return err
+	}
+	v.fillDefaults(e.after, step.Unset)
+	return nil
 }
 
 // createAgain answers a create whose id is taken. It succeeds, and writes
@@ -140,7 +146,7 @@ func (d *draft) createAgain(i int, stored stores.Record) error {
 		e.label = step.Label
 		untouched := fields[resource.Created] != nil && jsonvalue.Equal(fields[resource.Created], fields[resource.Updated(v.Resource)])
 		if untouched && step.Itemtype != "" && step.Set[resource.Created] == nil && d.authorize(e, Create, fields) == nil &&
-			d.patch(e, step) == nil && jsonvalue.Equal(fields, e.after) {
+			d.repeats(e, step) {
 			d.caller.Warn("%s %s was already created; nothing was written", v.Name, quote(e.id))
 			return nil
 		}
@@ -149,6 +155,22 @@ func (d *draft) createAgain(i int, stored stores.Record) error {
 		}
 	}
 	return invalid(resource.ID, "is taken, and a create never overwrites a record; if you are repeating a create, read that record to see whether it is yours, and otherwise choose another id")
+}
+
+// repeats reports whether a record holds, as far as the caller can see, what a create
+// would give the fields that it names.
+func (d *draft) repeats(e *edit, step Step) bool {
+	made := &edit{view: e.view, after: map[string]any{resource.ID: e.id, resource.Itemtype: e.Name}}
+	d.stampTenant(made)
+	step.Action = Create
+	if d.patch(made, step) != nil {
+		return false
+	}
+	named := maps.Clone(made.after)
+	e.fillDefaults(made.after, step.Unset)
+	maps.DeleteFunc(made.after, func(name string, _ any) bool { return named[name] == nil })
+	again := Step{Action: Create, Set: e.content(made.after), Unset: step.Unset}
+	return d.patch(e, again) == nil && jsonvalue.Equal(e.before.Fields, e.after)
 }
 
 func (d *draft) stampTenant(e *edit) {
@@ -189,10 +211,11 @@ func (d *draft) updateAll(ctx context.Context, i int) error {
 		return tooManyRecords()
 	}
 	const perRecord = 512
-	d.spent += len(found) * (size([]any{step.Set, step.Unset, step.Add, step.Remove}) + perRecord)
+	d.spent += len(found) * (size([]any{step.Set, step.Unset, step.Add, step.Remove, step.Each}) + perRecord)
 	if d.spent > maxPlanBytes {
 		return runtime.Errorf(runtime.ResourceLimit, "the plan's filters would write more than %d MiB; make several plans", maxPlanBytes>>20)
 	}
+	contract := d.contract(v)
 	for _, stored := range found {
 		e := d.edit(v, stored.ID(), stored, i)
 		if query.Deleted(e.after) {
@@ -201,7 +224,7 @@ func (d *draft) updateAll(ctx context.Context, i int) error {
 		if err := d.authorize(e, Update, stored.Fields); err != nil {
 			return err
 		}
-		if err := d.patch(e, step); err != nil {
+		if err := d.patchUnder(contract, e, step); err != nil {
 			return err
 		}
 	}

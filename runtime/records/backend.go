@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime"
@@ -31,10 +32,9 @@ func serveTyped(ctx context.Context, tool *spec.Tool, args map[string]any) (any,
 		return s.writeOne(ctx, Step{Action: Create, Itemtype: itemtype, ID: text(args, resource.ID), Set: without(args, resource.ID)})
 	case resource.Update:
 		step := Step{Action: Update, Itemtype: itemtype}
-		if err := jsonvalue.Into(args, &step); err != nil {
+		if err := cmp.Or(restoreNulls(args, s.caller.Nulls), jsonvalue.Into(args, &step)); err != nil {
 			return nil, err
 		}
-		step.Set = withNulls(step.Set, s.caller.Nulls)
 		return s.writeOne(ctx, step)
 	default:
 		if itemtype != "" {
@@ -57,22 +57,27 @@ func limit(args map[string]any) int {
 	return int(min(f, math.MaxInt32))
 }
 
-// withNulls puts back the nulls that tidying took out of set, so that the patch
-// can say which of them met a value.
-func withNulls(set map[string]any, nulls [][]string) map[string]any {
+// restoreNulls puts back the nulls that tidying took out of a set, so that the patch can
+// say which of them met a value. One in a where is refused: without its condition, each
+// would change more members than were meant.
+func restoreNulls(args map[string]any, nulls [][]string) error {
 	for _, path := range nulls {
-		if len(path) < 2 || path[0] != "set" {
-			continue
+		part := path
+		for len(part) > 2 && part[0] == "each" {
+			part = part[2:]
 		}
-		object := set
-		for _, name := range path[1 : len(path)-1] {
+		if len(part) > 1 && part[0] == "where" {
+			return invalid(strings.Join(path, "."), `is null; leave it out, or write {"exists": false} for members without a value`)
+		}
+		object := args
+		for _, name := range path[:len(path)-1] {
 			object, _ = object[name].(map[string]any)
 		}
-		if _, sent := object[path[len(path)-1]]; object != nil && !sent {
+		if len(part) > 1 && part[0] == "set" && object != nil {
 			object[path[len(path)-1]] = nil
 		}
 	}
-	return set
+	return nil
 }
 
 func (s *Session) writeOne(ctx context.Context, step Step) (Record, error) {

@@ -7,8 +7,6 @@ import (
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/validate"
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/spec/jsonvalue"
-	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 // A fault is one way in which a record breaks its itemtype's schema.
@@ -51,7 +49,7 @@ func (v *view) faults(fields map[string]any) ([]fault, error) {
 			f.Message = "is not a field"
 		}
 		f.key = f.path + " " + f.Message
-		if !schema.TypeOf(value).Has(schema.Object | schema.Array) {
+		if !isNested(value) {
 			f.key += canonical(value)
 		}
 		faults = append(faults, f)
@@ -93,14 +91,4 @@ func (d *draft) validate(e *edit) error {
 		return p.err
 	}
 	return nil
-}
-
-// fillLocked gives a new record the default of each required field that its
-// creator cannot set. No other default is ever filled in.
-func (v *view) fillLocked(doc map[string]any) {
-	for _, name := range v.shape().Required {
-		if field := v.shape().Fields()[name]; field != nil && field.Schema.Default != nil && doc[name] == nil && v.locked(name) {
-			doc[name] = jsonvalue.Clone(*field.Schema.Default)
-		}
-	}
 }

@@ -56,9 +56,9 @@ func start(t testing.TB, model func() (*spec.Server, error), options ...runtime.
 	return (&fixture{t: t, model: model, db: db}).replica(db.Records(), options...)
 }
 
-// openStore opens SQLite, or MongoDB for the tests that TestOnMongoDB runs.
+// openStore opens SQLite, or MongoDB for the subtests of a test whose name ends in OnMongoDB.
 func openStore(t testing.TB) (stores.DB, error) {
-	if strings.HasPrefix(t.Name(), "TestOnMongoDB/") {
+	if strings.Contains(t.Name(), "OnMongoDB/") {
 		url, _ := mongotest.Database(t)
 		return mongo.Open(t.Context(), url)
 	}

@@ -2,10 +2,11 @@ package records
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -33,96 +34,155 @@ func canonical(value any) string {
 	return "null"
 }
 
-// identity is equal for the members of a list that look the same to the caller.
-func (p *patcher) identity(stored any, sh *shape.Shape, path string) string {
-	if shown, ok := p.asRead(stored, sh, path); ok {
-		stored = shown
+// identity is equal for the members of a list that look the same to the caller. Seen
+// is false for a member that was left out of what the caller read.
+func (p *patcher) identity(member any, list place) (key string, seen bool) {
+	shown, seen := p.asRead(member, list.shape.Items(), contractPlace{list.path, true})
+	if !seen {
+		shown, _ = p.value(member, list.shape.Items(), list.path)
 	}
-	return canonical(stored)
+	return canonical(shown), seen
 }
 
-// A place is one member of an object in a document.
-type place struct {
-	object map[string]any
-	name   string
-	shape  *shape.Shape
+// holdsList reports whether a place holds a list, or a lone value that reads as one.
+func (at place) holdsList() bool {
+	_, isList := at.stored().([]any)
+	return at.shape.Types.Has(schema.Array) && (isList || at.shape.Is(schema.Array) || len(members(at.stored())) == 0)
 }
 
-// find follows a dotted path through objects, and makes the missing ones if asked to.
-func (p *patcher) find(doc map[string]any, path string, build bool) (place, bool) {
-	object, parent, rest := doc, p.shape(), path
-	for {
-		name, after, nested := strings.Cut(rest, ".")
-		if _, held := object[rest]; held || parent.Fields()[rest] != nil {
-			name, after, nested = rest, "", false
+func (p *patcher) findList(n node, path string, build bool) (place, bool) {
+	at, ok := p.find(n, path, build)
+	if ok && !at.holdsList() {
+		p.fault(at.path, "is not a list")
+		return at, false
+	}
+	return at, ok
+}
+
+// setList replaces the members that the caller has read. Those that are sent back keep
+// their stored form, and those that the caller could not read keep their places.
+func (p *patcher) setList(at place, sent []any) {
+	old := members(at.stored())
+	var unseen []int
+	seen := map[string][]any{}
+	for i, member := range old {
+		if key, ok := p.identity(member, at); ok {
+			seen[key] = append(seen[key], member)
+		} else {
+			unseen = append(unseen, i)
 		}
-		at := path[:len(path)-len(rest)+len(name)]
-		sh := p.member(object, name, parent, at)
-		if sh == nil || p.hidden(path) {
-			p.unknown(path)
-			return place{}, false
+	}
+	if len(seen) > 0 && p.leftOut(at) {
+		p.fault(at.path, "does not fit its schema, and was left out of what you read; change it with add and remove, or unset it first")
+		return
+	}
+	list, adds := make([]any, 0, len(sent)+len(unseen)), false
+	for _, member := range sent {
+		for len(unseen) > 0 && unseen[0] <= len(list) {
+			list, unseen = append(list, old[unseen[0]]), unseen[1:]
 		}
-		if !nested {
-			return place{object, name, sh}, !p.refuseLocked(path)
+		if key := canonical(member); len(seen[key]) > 0 {
+			list, seen[key] = append(list, seen[key][0]), seen[key][1:]
+		} else {
+			list, adds = append(list, p.admit(member, at.shape.Items(), at.path)), true
 		}
-		inner, ok := object[name].(map[string]any)
-		if !ok && (len(members(object[name])) > 0 || !sh.Types.Has(schema.Object)) {
-			p.fault(path, "is not reached through objects alone; change the members of a list with add and remove")
-			return place{}, false
-		}
-		if !ok {
-			inner = map[string]any{}
-			if build {
-				object[name] = inner
-			}
-		}
-		object, parent, rest = inner, sh, after
+	}
+	for _, i := range unseen {
+		list = append(list, old[i])
+	}
+	lost := slices.Concat(slices.Collect(maps.Values(seen))...)
+	switch {
+	case len(old) > 0 && !adds && p.readAlike(old, list, at), p.refuseLocked(at.path):
+	case p.guarded(lost, at.shape, at.path):
+		p.fault(at.path, "has members with parts that you cannot see or set, which a new list would lose; change members with %s, and drop them with remove", eachExample(at.path, "FIELD"))
+	default:
+		p.storeList(at, list)
 	}
 }
 
-func (p *patcher) unset(doc map[string]any, path string) {
-	if at, ok := p.find(doc, path, false); ok && !p.refuseWhole(at.object[at.name], at.shape, path) {
-		delete(at.object, at.name)
-	}
+func (p *patcher) leftOut(list place) bool {
+	_, seen := p.asRead(list.stored(), list.shape, contractPlace{list: list.path})
+	return !seen
 }
 
-// changeMembers adds what a list lacks and removes what it has. Its other
-// members stay exactly as they are stored.
-func (p *patcher) changeMembers(doc map[string]any, path string, add, remove []any) {
-	at, ok := p.find(doc, path, len(add) > 0)
+func (p *patcher) readAlike(a, b []any, at place) bool {
+	return slices.EqualFunc(a, b, func(a, b any) bool {
+		first, _ := p.identity(a, at)
+		second, _ := p.identity(b, at)
+		return first == second
+	})
+}
+
+// add appends the members that a list lacks.
+func (p *patcher) add(n node, path string, sent []any) {
+	at, ok := p.findList(n, path, len(sent) > 0)
 	if !ok {
 		return
 	}
-	stored := at.object[at.name]
-	if _, isList := stored.([]any); !at.shape.Types.Has(schema.Array) || !isList && !at.shape.Is(schema.Array) && len(members(stored)) > 0 {
-		p.fault(path, "is not a list")
-		return
+	old := members(at.stored())
+	list, has := slices.Clone(old), map[string]bool{}
+	for _, member := range old {
+		key, _ := p.identity(member, at)
+		has[key] = true
 	}
-	unwanted, removed, has := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, member := range remove {
-		unwanted[canonical(member)] = true
-	}
-	list := []any{}
-	for _, member := range members(stored) {
-		if key := p.identity(member, at.shape.Items(), path); !unwanted[key] {
-			list, has[key] = append(list, member), true
-		} else {
-			removed[key] = true
-		}
-	}
-	if len(removed) < len(unwanted) {
-		p.caller.Warn("%s did not hold every member in remove; a member must be given whole, as it was read", path)
-	}
-	for _, member := range add {
+	for _, member := range sent {
 		if has[canonical(member)] {
 			continue
 		}
-		member = p.admit(member, nil, at.shape.Items(), path)
+		member = p.admit(member, at.shape.Items(), at.path)
 		if key := canonical(member); !has[key] {
 			list, has[key] = append(list, member), true
 		}
 	}
-	if len(list) != len(members(stored)) {
-		at.object[at.name] = list
+	if len(list) > len(old) {
+		p.storeList(at, list)
 	}
+}
+
+// remove takes out, whole, the members that look like the ones sent.
+func (p *patcher) remove(n node, path string, sent []any) {
+	at, ok := p.findList(n, path, false)
+	if !ok {
+		return
+	}
+	unwanted, found := map[string]bool{}, map[string]bool{}
+	for _, member := range sent {
+		unwanted[canonical(member)] = true
+	}
+	list := []any{}
+	for _, member := range members(at.stored()) {
+		if key, _ := p.identity(member, at); unwanted[key] {
+			found[key] = true
+		} else {
+			list = append(list, member)
+		}
+	}
+	if len(found) < len(unwanted) {
+		p.caller.Warn("%s did not hold every member in remove; a member must be given whole, as it was read", at.path)
+	}
+	if len(found) > 0 {
+		p.storeList(at, list)
+	}
+}
+
+// storeList refuses to let one plan both shorten and lengthen a list whose members are
+// guarded: that edits a member by replacing it. Until the plan does both, the list's
+// length tells which it has done.
+func (p *patcher) storeList(at place, list []any) {
+	first, now := members(valueAt(p.before, at.path)), members(at.stored())
+	turns := len(now) < len(first) && len(list) > len(now) || len(now) > len(first) && len(list) < len(now)
+	if turns && p.guarded(missing(first, list), at.shape, at.path) {
+		p.fault(at.path, "has members with parts that you cannot see or set, which remove and add would lose; change a member with %s", eachExample(at.path, "FIELD"))
+		return
+	}
+	at.object[at.name] = list
+}
+
+// missing returns the members of one list that another lacks.
+func missing(from, in []any) []any {
+	held := map[string]bool{}
+	for _, member := range in {
+		held[canonical(member)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(from), func(member any) bool { return held[canonical(member)] })
 }

@@ -2,14 +2,13 @@ package records
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/mend"
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
@@ -22,37 +21,46 @@ type patcher struct {
 	caller *runtime.Caller
 	// labels holds the ids of the plan's new records, by "$label".
 	labels map[string]string
-	// typed says that the caller reads records through their closed contracts, and
-	// so has not seen the members that no schema names.
-	typed bool
-	err   *runtime.Error
+	// contract is nil unless the caller reads records through the typed tools, and so
+	// has not seen the values that do not fit.
+	contract *contract
+	// before is the record as it was when the plan began.
+	before map[string]any
+	// wheres holds the conditions of each, and matched says which met a member. Both
+	// go by the list's path.
+	wheres  map[string]query.Expr
+	matched map[string]bool
+	err     *runtime.Error
 }
 
 func (p *patcher) apply(doc map[string]any, step Step) error {
-	for _, path := range step.Unset {
-		if gives(step.Set, path) {
-			p.fault(path, "is in both set and unset; name it in only one")
-		}
-		p.unset(doc, path)
-	}
-	p.merge(doc, step.Set, p.shape(), "", step.Action == Create)
+	root := node{doc, p.shape(), ""}
+	p.setAndUnset(root, step.Set, step.Unset, step.Action == Create)
 	for _, path := range jsonvalue.Keys(step.Remove) {
-		p.changeMembers(doc, path, nil, step.Remove[path])
+		p.remove(root, path, step.Remove[path])
 	}
+	p.each(root, step.Each)
 	for _, path := range jsonvalue.Keys(step.Add) {
-		p.changeMembers(doc, path, step.Add[path], nil)
+		p.add(root, path, step.Add[path])
 	}
+	p.reportUnmatched("", step.Each, step.Filter != nil)
 	if p.err != nil {
 		return p.err
 	}
 	return nil
 }
 
-// gives reports whether set holds a value at a dotted path.
-func gives(set map[string]any, path string) bool {
-	name, rest, nested := strings.Cut(path, ".")
-	inner, _ := set[name].(map[string]any)
-	return set[path] != nil || nested && gives(inner, rest)
+// setAndUnset patches a record, or a member of a list.
+func (p *patcher) setAndUnset(n node, set map[string]any, unset []string, fresh bool) {
+	for _, path := range unset {
+		if gives(set, path) {
+			p.fault(resource.Join(n.path, path), "is in both set and unset; name it in only one")
+		}
+		if at, ok := p.find(n, path, false); ok && !p.refuseWhole(at) {
+			delete(at.object, at.name)
+		}
+	}
+	p.merge(n, set, fresh, true)
 }
 
 // maxFaults bounds the diagnostics of one refusal.
@@ -86,127 +94,79 @@ func (p *patcher) refuseLocked(path string) bool {
 	return true
 }
 
-// refuseWhole reports whether replacing a stored list or object would also
-// replace parts that the caller cannot see or set.
-func (p *patcher) refuseWhole(stored any, sh *shape.Shape, path string) bool {
-	list, _ := stored.([]any)
-	if _, isObject := stored.(map[string]any); !isObject && len(list) == 0 {
-		return false
-	}
-	guarded := p.holdsLocked(stored, sh, path)
-	for inner := range sh.Paths(true) {
-		guarded = guarded || p.locked(resource.Join(path, inner))
-	}
-	if guarded {
-		p.fault(path, "cannot be replaced or cleared whole; change a list with add and remove, and an object field by field")
-	}
-	return guarded
-}
-
-func (p *patcher) holdsLocked(stored any, sh *shape.Shape, path string) bool {
-	object, _ := stored.(map[string]any)
-	for name, member := range object {
-		at, inner := resource.Join(path, name), sh.Member(name)
-		if p.locked(at) || p.typed && inner == nil || p.holdsLocked(member, cmp.Or(inner, shape.Anything()), at) {
-			return true
-		}
-	}
-	list, _ := stored.([]any)
-	return slices.ContainsFunc(list, func(member any) bool { return p.holdsLocked(member, sh.Items(), path) })
-}
-
-// member returns the shape of a member that exists for the caller, or nil. A
-// field that no schema names exists where the record holds it.
-func (p *patcher) member(object map[string]any, name string, parent *shape.Shape, path string) *shape.Shape {
-	if p.hidden(path) {
-		return nil
-	}
-	sh := parent.Member(name)
-	if _, held := object[name]; sh == nil && (held || p.refers(path) || resource.Owned(p.Resource, path)) {
-		return shape.Anything()
-	}
-	return sh
-}
-
 // merge lays sent over an object. Fresh says that the object is new, so that a
-// null has no value to meet.
-func (p *patcher) merge(object, sent map[string]any, parent *shape.Shape, path string, fresh bool) {
+// null has no value to meet. Outermost is as in isPath.
+func (p *patcher) merge(n node, sent map[string]any, fresh, outermost bool) {
 	for _, name := range jsonvalue.Keys(sent) {
-		at, value := resource.Join(path, name), sent[name]
-		sh := p.member(object, name, parent, at)
-		switch {
-		case sh == nil && value == nil:
-		case sh == nil && strings.Contains(name, ".") && p.has(at):
-			outer, inner, _ := strings.Cut(name, ".")
-			p.fault(at, "is a path, and set takes nested objects; write {%q: {%q: …}}", outer, inner)
-		case sh == nil:
-			p.unknown(at)
+		at, value := place{n.object, name, p.member(n, name), resource.Join(n.path, name)}, sent[name]
+		switch isPath := p.isPath(n, name, outermost); {
+		case isPath && value == nil:
+			p.warnOfNull(valueAt(n.object, name), p.at(at.path), at.path)
+		case isPath && givenTwice(sent, name):
+			p.fault(at.path, "is in set twice, as a path and as a nested field; give it once")
+		case isPath:
+			p.setPath(n, name, value)
+		case at.shape == nil && value == nil:
+		case at.shape == nil:
+			p.unknown(at.path)
+		case value != nil && p.shadows(n, name) && !p.same(value, at):
+			p.fault(at.path, "is both a path and a stray key of this record; unset it first, which removes the key")
 		case value != nil:
-			p.set(object, name, value, sh, at)
-		case fresh && sh.Types.Has(schema.Null) && (path != "" || sh.Types != schema.Any) && !p.locked(at):
-			object[name] = nil
+			p.set(at, value)
+		case fresh && at.shape.Types.Has(schema.Null) && (n.path != "" || at.shape.Types != schema.Any) && !p.locked(at.path):
+			n.object[name] = nil
 		default:
-			if shown, _ := p.value(object[name], sh, at); shown != nil && shown != "" {
-				p.caller.Warn("%s was null, which leaves its value as it is; to clear it, name it in unset", at)
-			}
+			p.warnOfNull(at.stored(), at.shape, at.path)
 		}
 	}
 }
 
-func (p *patcher) set(object map[string]any, name string, sent any, sh *shape.Shape, path string) {
-	stored := object[name]
-	if p.same(sent, stored, sh, path) {
+// shadows reports whether an undeclared key is spelt like the path of a declared field.
+func (p *patcher) shadows(n node, name string) bool {
+	key, _, nested := p.split(n, name)
+	return nested && n.shape.Fields()[name] == nil && n.shape.Fields()[key] != nil && p.has(resource.Join(n.path, name))
+}
+
+func (p *patcher) warnOfNull(stored any, sh *shape.Shape, path string) {
+	if shown, _ := p.value(stored, sh, path); shown != nil && shown != "" && !p.hidden(path) {
+		p.caller.Warn("%s was null, which leaves its value as it is; to clear it, name it in unset", path)
+	}
+}
+
+func (p *patcher) set(at place, sent any) {
+	if p.same(sent, at) {
 		return
 	}
-	inner, storedObject := stored.(map[string]any)
+	inner, storedObject := at.stored().(map[string]any)
 	if patch, ok := sent.(map[string]any); ok && storedObject {
-		p.merge(inner, patch, sh, path, false)
+		p.merge(node{inner, at.shape, at.path}, patch, false, false)
+		return
+	}
+	if list, ok := sent.([]any); ok && at.holdsList() {
+		p.setList(at, list)
 		return
 	}
 	if sent == "" {
-		shown, present := p.value(stored, sh, path)
-		if _, isValue := p.value(sent, sh, path); !isValue && (!present || shown == nil) {
+		shown, present := p.value(at.stored(), at.shape, at.path)
+		if _, isValue := p.value(sent, at.shape, at.path); !isValue && (!present || shown == nil) {
 			return
 		}
 	}
-	if !p.refuseLocked(path) && !p.refuseWhole(stored, sh, path) {
-		object[name] = p.admit(sent, stored, sh, path)
-	}
-}
-
-// asRead returns a stored value as it reached the caller.
-func (p *patcher) asRead(stored any, sh *shape.Shape, path string) (any, bool) {
-	shown, present := p.value(stored, sh, path)
-	if p.typed {
-		keepDeclared(shown, sh)
-	}
-	return shown, present
-}
-
-func keepDeclared(value any, sh *shape.Shape) {
-	object, _ := value.(map[string]any)
-	for name, member := range object {
-		if inner := sh.Member(name); inner != nil {
-			keepDeclared(member, inner)
-		} else {
-			delete(object, name)
-		}
-	}
-	list, _ := value.([]any)
-	for _, member := range list {
-		keepDeclared(member, sh.Items())
+	if !p.refuseLocked(at.path) && !p.refuseWhole(at) {
+		at.object[at.name] = p.admit(sent, at.shape, at.path)
 	}
 }
 
 // same reports whether sent is a stored value as it was read, or as it is spelt.
-func (p *patcher) same(sent, stored any, sh *shape.Shape, path string) bool {
-	shown, present := p.asRead(stored, sh, path)
-	return present && jsonvalue.Equal(sent, shown) || !schema.TypeOf(sent).Has(schema.Object|schema.Array) && jsonvalue.Equal(sent, stored)
+func (p *patcher) same(sent any, at place) bool {
+	shown, present := p.value(at.stored(), at.shape, at.path)
+	return present && jsonvalue.Equal(sent, shown) || !isNested(sent) && jsonvalue.Equal(sent, at.stored())
 }
 
-// admit returns the value to store for sent. The members of a list that were
-// already in old keep their stored form.
-func (p *patcher) admit(sent, old any, sh *shape.Shape, path string) any {
+func isNested(value any) bool { return schema.TypeOf(value).Has(schema.Object | schema.Array) }
+
+// admit returns the value to store for one that is new.
+func (p *patcher) admit(sent any, sh *shape.Shape, path string) any {
 	if got := schema.TypeOf(sent); !sh.Types.Has(got) {
 		p.fault(path, "must be %s, not %s%s", typeName(sh.Types), typeName(got), clearingHint(sent))
 		return nil
@@ -214,21 +174,12 @@ func (p *patcher) admit(sent, old any, sh *shape.Shape, path string) any {
 	switch sent := sent.(type) {
 	case map[string]any:
 		object := map[string]any{}
-		p.merge(object, sent, sh, path, true)
+		p.merge(node{object, sh, path}, sent, true, false)
 		return object
 	case []any:
-		kept := map[string][]any{}
-		for _, member := range members(old) {
-			key := p.identity(member, sh.Items(), path)
-			kept[key] = append(kept[key], member)
-		}
 		list := make([]any, len(sent))
 		for i, member := range sent {
-			if key := canonical(member); len(kept[key]) > 0 {
-				list[i], kept[key] = kept[key][0], kept[key][1:]
-			} else {
-				list[i] = p.admit(member, nil, sh.Items(), path)
-			}
+			list[i] = p.admit(member, sh.Items(), path)
 		}
 		return list
 	case string:

@@ -239,7 +239,7 @@ type task struct {
 var tasks = records.Table[task]{Itemtype: "task"}
 
 func TestTableActsAsItsCaller(t *testing.T) {
-	f := start(t, typed).seed("task/a "+full, `task/odd {"name":"O","owner":"ann","count":"lots"}`, `task/bobs {"name":"B","owner":"bob"}`)
+	f := start(t, typed).seed("task/a "+full, `task/odd {"name":"O","owner":"ann","due":"never"}`, `task/bobs {"name":"B","owner":"bob"}`)
 	ctx := f.As(t.Context(), f.as("support").Identity)
 
 	updated, err := tasks.Update(ctx, "a", func(a *task) error { a.Count, a.Note, a.Slug = a.Count+1, nil, "s"; return nil })
@@ -299,6 +299,6 @@ func TestLooselyWrittenSteps(t *testing.T) {
 	if len(result.Texts) > 1 {
 		t.Errorf("warned of %s", result.Texts[1])
 	}
-	expect(t, c.plan(`[{"action":"update","id":"a","set":{"site.city":"Rome"}}]`), runtime.InvalidArguments, "nested objects")
+	expect(t, c.plan(`[{"action":"update","id":"a","set":{"site.city":"Rome"}}]`), runtime.OK)
 	expect(t, c.plan(`[{"action":"update","id":"a","set":{"project":"$p"}}]`), runtime.InvalidArguments, "with that label")
 }

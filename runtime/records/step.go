@@ -48,6 +48,8 @@ type Step struct {
 	Unset    []string         `json:"unset,omitempty"`
 	Add      map[string][]any `json:"add,omitempty"`
 	Remove   map[string][]any `json:"remove,omitempty"`
+	// Each patches members of lists, by the lists' dotted paths.
+	Each map[string]MemberPatch `json:"each,omitempty"`
 }
 
 func (step Step) ref() stores.Ref { return stores.Ref{Itemtype: step.Itemtype, ID: step.ID} }
@@ -91,7 +93,7 @@ func (step *Step) tidy() {
 
 // check refuses a step whose parts do not go together.
 func (step Step) check() error {
-	patches := len(step.Set)+len(step.Unset)+len(step.Add)+len(step.Remove) > 0
+	patches := len(step.Set)+len(step.Unset)+len(step.Add)+len(step.Remove)+len(step.Each) > 0
 	creates := step.Action == Create || step.Action == Save && step.Revision == ""
 	switch {
 	case step.Action != Save && step.Action != Create && step.Action != Update && step.Action != Delete && step.Action != Restore:
@@ -108,8 +110,10 @@ func (step Step) check() error {
 		return invalid("expected_revision", "does not go with create")
 	case patches && (step.Action == Delete || step.Action == Restore):
 		return invalid("action", "must be update to change fields")
+	case creates && len(step.Each) > 0:
+		return invalid("each", "changes a record that exists, and needs its id and revision; give a new record its members whole")
 	}
-	return nil
+	return checkEach("each", step.Each)
 }
 
 func checkNewID(id string) error {

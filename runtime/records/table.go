@@ -1,9 +1,14 @@
 package records
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/mend"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -13,6 +18,9 @@ import (
 // is T. Generated code declares one for each itemtype. Each call acts as the caller of its context, under that caller's policy
 // and tenant. The config's readOnlyFields and operations bind generated tools
 // only: a Table may write such fields.
+//
+// A record with a value that T cannot hold, such as 1.5 for an integer, is refused
+// with [ErrUnreadable], and never handed over without that value.
 type Table[T any] struct{ Itemtype string }
 
 // Get returns one record.
@@ -25,11 +33,12 @@ func (t Table[T]) Get(ctx context.Context, id string) (value T, err error) {
 	if err != nil {
 		return value, err
 	}
-	return decode[T](s.caller.Caller, record)
+	return decode[T](s, record)
 }
 
 // List returns a page of records, and the cursor of the next, if there is one.
-// The query's filter may hold any Go values.
+// The query's filter may hold any Go values. If the error is [ErrUnreadable], the
+// page's other records and the cursor come with it, for a handler that can do without some.
 func (t Table[T]) List(ctx context.Context, q Query) (values []T, next string, err error) {
 	s, err := open(ctx, true)
 	if err == nil {
@@ -46,13 +55,15 @@ func (t Table[T]) List(ctx context.Context, q Query) (values []T, next string, e
 	if err != nil {
 		return nil, "", err
 	}
-	values = make([]T, len(items))
-	for i, record := range items {
-		if values[i], err = decode[T](s.caller.Caller, record); err != nil {
-			return nil, "", err
+	values = make([]T, 0, len(items))
+	for _, record := range items {
+		if value, unreadable := decode[T](s, record); unreadable == nil {
+			values = append(values, value)
+		} else {
+			err = cmp.Or(err, unreadable)
 		}
 	}
-	return values, next, nil
+	return values, next, err
 }
 
 // Create stores a new record. Value's id may be empty.
@@ -91,20 +102,32 @@ func object(value any) (map[string]any, error) {
 	return fields, err
 }
 
-// decode leaves out the fields of a drifted record that T cannot hold.
-func decode[T any](caller *runtime.Caller, record Record) (value T, err error) {
-	if err = jsonvalue.Into(record, &value); err == nil {
+// ErrUnreadable is the cause of the error for a record that a table's type cannot hold.
+var ErrUnreadable = errors.New("a stored value does not fit the table's type")
+
+func decode[T any](s *Session, record Record) (T, error) {
+	var value, mended, none T
+	if jsonvalue.Into(record, &value) == nil {
 		return value, nil
 	}
-	fitting := Record{}
-	for name, member := range record {
-		if jsonvalue.Into(Record{name: member}, new(T)) == nil {
-			fitting[name] = member
-		} else {
-			caller.Warn("left out, because it does not fit its schema: %s", name)
+	// A schema takes 2.0 for an integer, and Go does not.
+	itemtype := text(record, resource.Itemtype)
+	if v := s.view(itemtype); v != nil {
+		record = mend.Mender{Shape: v.shape()}.Empty(jsonvalue.Clone(record)).(Record)
+	}
+	if jsonvalue.Into(record, &mended) == nil {
+		return mended, nil
+	}
+	refusal := runtime.Errorf(runtime.InvalidArguments, "%s %s holds a value that does not fit its schema; correct the record, then try again",
+		cmp.Or(itemtype, "record"), quote(text(record, resource.ID)))
+	for _, name := range jsonvalue.Keys(record) {
+		err := jsonvalue.Into(Record{name: record[name]}, new(T))
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			refusal = refusal.At(cmp.Or(mismatch.Field, name), "cannot be read: it holds %.100s", mismatch.Value)
+		} else if err != nil {
+			refusal = refusal.At(name, "cannot be read")
 		}
 	}
-	var fitted T
-	err = jsonvalue.Into(fitting, &fitted)
-	return fitted, err
+	refusal.Cause = ErrUnreadable
+	return none, refusal
 }

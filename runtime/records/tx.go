@@ -92,7 +92,7 @@ func (t TxTable[T]) Get(id string) (value T, err error) {
 	if err != nil {
 		return value, err
 	}
-	return decode[T](t.tx.session.caller.Caller, record)
+	return decode[T](t.tx.session, record)
 }
 
 // Create adds a record, and returns the id that it will have.
@@ -104,17 +104,25 @@ func (t TxTable[T]) Create(value T) (id string, err error) {
 	id = cmp.Or(text(fields, resource.ID), uuid.NewString())
 	set := t.content(fields)
 	t.tx.steps = append(t.tx.steps, Step{Action: Create, Itemtype: t.itemtype, ID: id, Set: set})
-	t.tx.seen[id] = replaceFields(set, nil, Record{resource.ID: id, resource.Itemtype: t.itemtype})
+	made := jsonvalue.Clone(replaceFields(set, nil, Record{resource.ID: id, resource.Itemtype: t.itemtype})).(Record)
+	if v := t.tx.session.view(t.itemtype); v != nil {
+		made = v.record(made)
+		v.fillDefaults(made, nil)
+		made = v.record(made)
+	}
+	t.tx.seen[id] = made
 	return id, nil
 }
 
-// Update lets change edit a record. Only what it changes is written.
+// Update lets change edit a record. Only what it changes is written. It is refused if
+// it replaces a list's member, or clears a value, that has parts which T lacks or the
+// caller cannot see or set.
 func (t TxTable[T]) Update(id string, change func(*T) error) error {
 	record, err := t.record(id)
 	if err != nil {
 		return err
 	}
-	value, err := decode[T](t.tx.session.caller.Caller, record)
+	value, err := decode[T](t.tx.session, record)
 	if err != nil {
 		return err
 	}
@@ -126,10 +134,18 @@ func (t TxTable[T]) Update(id string, change func(*T) error) error {
 	if err != nil {
 		return err
 	}
+	edited, err := carryOver(record, t.content(before), t.content(after), "")
+	if err != nil {
+		return err
+	}
 	step := Step{Action: Update, Itemtype: t.itemtype, ID: id, Revision: text(record, resource.Rev)}
-	was, is := difference(t.content(before), t.content(after))
-	step.Set, step.Unset = changed(was, is, "")
-	t.tx.steps, t.tx.seen[id] = append(t.tx.steps, step), replaceFields(record, was, is)
+	step.Set, step.Unset = changed(record, edited, "")
+	for _, path := range step.Unset {
+		if valueAt(edited, path) != nil {
+			return invalid(path, "is both a key with a dot and a path, so this tool cannot clear it")
+		}
+	}
+	t.tx.steps, t.tx.seen[id] = append(t.tx.steps, step), edited
 	return nil
 }
 
@@ -145,21 +161,4 @@ func (t TxTable[T]) content(fields map[string]any) map[string]any {
 		maps.DeleteFunc(fields, func(name string, _ any) bool { return resource.Owned(v.Resource, name) })
 	}
 	return fields
-}
-
-// changed returns the patch that turns one object into another.
-func changed(before, after map[string]any, path string) (set map[string]any, unset []string) {
-	was, set := difference(before, after)
-	for _, name := range jsonvalue.Keys(was) {
-		old, wasObject := was[name].(map[string]any)
-		if inner, ok := set[name].(map[string]any); ok && wasObject {
-			var cleared []string
-			set[name], cleared = changed(old, inner, resource.Join(path, name))
-			unset = append(unset, cleared...)
-		} else if set[name] == nil {
-			delete(set, name)
-			unset = append(unset, resource.Join(path, name))
-		}
-	}
-	return set, unset
 }

@@ -1,0 +1,119 @@
+package records
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+)
+
+// A MemberPatch changes, in place, the objects in a list. Its paths start at the member,
+// and all that it does not name stays as it is stored.
+type MemberPatch struct {
+	// Where is a filter on one member. Without it, every member matches.
+	Where map[string]any `json:"where,omitempty"`
+	Set   map[string]any `json:"set,omitempty"`
+	Unset []string       `json:"unset,omitempty"`
+	// Each patches the lists inside the members that match.
+	Each map[string]MemberPatch `json:"each,omitempty"`
+}
+
+func eachExample(list, field string) string {
+	return fmt.Sprintf(`"each": {%q: {"where": {…}, "set": {%q: …}}}`, list, field)
+}
+
+func checkEach(argument string, patches map[string]MemberPatch) error {
+	for _, path := range jsonvalue.Keys(patches) {
+		patch, at := patches[path], resource.Join(argument, path)
+		if len(patch.Set)+len(patch.Unset)+len(patch.Each) == 0 {
+			return invalid(at, "changes nothing; give it set or unset")
+		}
+		if err := checkEach(at+".each", patch.Each); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *patcher) each(n node, patches map[string]MemberPatch) {
+	for _, path := range jsonvalue.Keys(patches) {
+		if list, ok := p.findList(n, path, false); ok {
+			p.patchMembers(list, patches[path])
+		}
+	}
+}
+
+func (p *patcher) patchMembers(list place, patch MemberPatch) {
+	if p.wheres == nil {
+		p.wheres, p.matched = map[string]query.Expr{}, map[string]bool{}
+	}
+	if _, parsed := p.wheres[list.path]; !parsed {
+		p.wheres[list.path] = p.parseWhere(list.path, patch.Where)
+	}
+	for _, member := range members(list.stored()) {
+		object, isObject := member.(map[string]any)
+		shown, _ := p.value(member, list.shape.Items(), list.path)
+		if p.err != nil || !isObject || !p.wheres[list.path].Match(map[string]any{list.path: shown}) {
+			continue
+		}
+		p.matched[list.path] = true
+		n := node{object, list.shape.Items(), list.path}
+		p.setAndUnset(n, patch.Set, patch.Unset, false)
+		p.each(n, patch.Each)
+	}
+}
+
+// parseWhere reads a filter on the members of a list as one on a document that holds
+// a single member at the list's path.
+func (p *patcher) parseWhere(list string, where map[string]any) query.Expr {
+	parser := newParser()
+	parser.use(p.itemtype, p.has)
+	expr := parser.filter(p.prefixed(list, where))
+	if err := parser.finish(); err != nil && p.err == nil {
+		p.err = amend(err, "in the where of each: ", map[string]any{})
+	}
+	return expr
+}
+
+// prefixed makes the paths of a filter start at the record.
+func (p *patcher) prefixed(list string, filter any) any {
+	switch filter := filter.(type) {
+	case []any:
+		out := make([]any, len(filter))
+		for i, inner := range filter {
+			out[i] = p.prefixed(list, inner)
+		}
+		return out
+	case map[string]any:
+		out := map[string]any{}
+		for key, value := range filter {
+			path := resource.Join(list, key)
+			_, isList := value.([]any)
+			if name, marked := strings.CutPrefix(key, "$"); marked || isList && (name == "and" || name == "or") {
+				out["$"+name] = p.prefixed(list, value)
+			} else {
+				out[path] = value
+			}
+		}
+		return out
+	}
+	return filter
+}
+
+// reportUnmatched refuses an each that met no member. Among the records of a filter,
+// some may rightly have none.
+func (p *patcher) reportUnmatched(outer string, patches map[string]MemberPatch, filtered bool) {
+	for _, name := range jsonvalue.Keys(patches) {
+		switch path := resource.Join(outer, name); {
+		case p.err != nil:
+		case p.matched[path]:
+			p.reportUnmatched(path, patches[name].Each, filtered)
+		case filtered:
+			p.caller.Warn("in some of the records, each matches no member of %s", path)
+		default:
+			p.fault(path, "has no member that each matches; read the record, and give where the values of a member that is an object")
+		}
+	}
+}
