@@ -20,8 +20,10 @@ type ApplyChangesInput = struct {
 type ApplyChangesInputStepsItem = struct {
 	Action ApplyChangesInputStepsItemAction `json:"action"`
 	// Members to add to lists: {"tags":["…"]}.
-	Add              map[string][]json.RawMessage `json:"add,omitzero"`
-	ExpectedRevision *string                      `json:"expected_revision,omitzero"`
+	Add map[string][]json.RawMessage `json:"add,omitzero"`
+	// Changes members of lists in place: {"lines":{"where":{"sku":"a"},"set":{"qty":2}}}.
+	Each             map[string]ApplyChangesInputStepsItemEachValue `json:"each,omitzero"`
+	ExpectedRevision *string                                        `json:"expected_revision,omitzero"`
 	// In place of id, updates all that match: {"status":"open","due":{"lt":"2030-01-31"}}.
 	Filter typed.Object `json:"filter,omitzero"`
 	ID     *string      `json:"id,omitzero"`
@@ -47,6 +49,15 @@ const (
 	ApplyChangesInputStepsItemActionDelete  ApplyChangesInputStepsItemAction = "delete"
 	ApplyChangesInputStepsItemActionRestore ApplyChangesInputStepsItemAction = "restore"
 )
+
+// ApplyChangesInputStepsItemEachValue is the type of a member of
+// ApplyChangesInputStepsItem.Each.
+type ApplyChangesInputStepsItemEachValue = struct {
+	Each  typed.Object `json:"each,omitzero"`
+	Set   typed.Object `json:"set,omitzero"`
+	Unset []string     `json:"unset,omitzero"`
+	Where typed.Object `json:"where,omitzero"`
+}
 
 // ApplyChangesOutput is the output of applyChanges.
 type ApplyChangesOutput = struct {
@@ -566,8 +577,10 @@ type PreviewChangesInput = struct {
 type PreviewChangesInputStepsItem = struct {
 	Action PreviewChangesInputStepsItemAction `json:"action"`
 	// Members to add to lists: {"tags":["…"]}.
-	Add              map[string][]json.RawMessage `json:"add,omitzero"`
-	ExpectedRevision *string                      `json:"expected_revision,omitzero"`
+	Add map[string][]json.RawMessage `json:"add,omitzero"`
+	// Changes members of lists in place: {"lines":{"where":{"sku":"a"},"set":{"qty":2}}}.
+	Each             map[string]PreviewChangesInputStepsItemEachValue `json:"each,omitzero"`
+	ExpectedRevision *string                                          `json:"expected_revision,omitzero"`
 	// In place of id, updates all that match: {"status":"open","due":{"lt":"2030-01-31"}}.
 	Filter typed.Object `json:"filter,omitzero"`
 	ID     *string      `json:"id,omitzero"`
@@ -593,6 +606,15 @@ const (
 	PreviewChangesInputStepsItemActionDelete  PreviewChangesInputStepsItemAction = "delete"
 	PreviewChangesInputStepsItemActionRestore PreviewChangesInputStepsItemAction = "restore"
 )
+
+// PreviewChangesInputStepsItemEachValue is the type of a member of
+// PreviewChangesInputStepsItem.Each.
+type PreviewChangesInputStepsItemEachValue = struct {
+	Each  typed.Object `json:"each,omitzero"`
+	Set   typed.Object `json:"set,omitzero"`
+	Unset []string     `json:"unset,omitzero"`
+	Where typed.Object `json:"where,omitzero"`
+}
 
 // PreviewChangesOutput is the output of previewChanges.
 type PreviewChangesOutput = struct {
