@@ -34,8 +34,8 @@ func IsCredential(name string) bool {
 	case last == "key" && before != "" && name == strings.ToUpper(name):
 		// In the style of an environment variable, the word before is most often a service.
 		return !ordinaryKeys[before]
-	case last == "auth" || last == "connection":
-		return databases[before] && before != "connection" || services[before] && last == "auth"
+	case last == "auth" && (databases[before] || services[before]), last == "connection" && databases[before]:
+		return true
 	case (last == "key" || last == "keys") && (secretKeys[before] || services[before]):
 		return true
 	case last == "url" || last == "uri":
