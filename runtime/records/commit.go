@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/runtime"
-	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/plan"
 	"github.com/joinery-mcp/joinery/runtime/state"
 	"github.com/joinery-mcp/joinery/runtime/stores"
@@ -42,7 +41,7 @@ func (d *draft) entries(writes []*edit) ([]stores.Entry, error) {
 	var entries []stores.Entry
 	var targets []string
 	for _, e := range writes {
-		entry, err := d.history().Entry(table.Row[event]{Key: historyKey(e.id, e.time), Value: d.event(e)})
+		entry, err := d.historyEntry(e)
 		if err != nil {
 			return nil, err
 		}

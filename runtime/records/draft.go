@@ -195,6 +195,9 @@ func (d *draft) finish(ctx context.Context, e *edit, now time.Time) error {
 	if err := d.runBefore(ctx, e); err != nil {
 		return err
 	}
+	if err := e.checkSize(); err != nil {
+		return err
+	}
 	if e.action != Delete || e.updated {
 		if err := d.validate(e); err != nil {
 			return err

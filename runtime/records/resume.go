@@ -9,6 +9,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/history"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -19,13 +20,17 @@ type intent struct {
 	ID string `json:"id"`
 	// Revision is empty for a create.
 	Revision string `json:"revision,omitempty"`
-	event
+	Itemtype string `json:"itemtype"`
+	// Event holds whole values, whoever may see them, so that a write can be
+	// recognised in a record. The journal goes when the plan is done.
+	Event
 }
 
 func (d *draft) journal() []intent {
 	var intents []intent
 	for _, e := range d.ordered() {
-		next := intent{ID: e.id, event: d.event(e)}
+		next := intent{ID: e.id, Itemtype: e.Name, Event: Event{Time: e.time, Action: e.action}}
+		next.Before, next.After = difference(e.before.Fields, e.after)
 		if e.action != Create {
 			next.Revision = d.revision(e.before.Fields)
 		}
@@ -58,7 +63,7 @@ func (s *Session) resume(ctx context.Context, journal json.RawMessage) error {
 		}
 		current := stored[next.ID]
 		e := &edit{view: v, id: next.ID, action: next.Action, time: next.Time, before: current, after: replaceFields(current.Fields, next.Before, next.After)}
-		switch _, err := s.history().Get(ctx, historyKey(next.ID, next.Time)); {
+		switch _, err := s.history().Get(ctx, history.Key(next.ID, next.Time)); {
 		case err == nil:
 			d.earlier = append(d.earlier, e)
 		case !errors.Is(err, stores.ErrNotFound):

@@ -2,7 +2,9 @@ package state
 
 import (
 	"context"
+	"fmt"
 	"iter"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -48,6 +50,20 @@ func (a Audit) Newest(ctx context.Context, cursor string) iter.Seq2[AuditRow, er
 	return func(yield func(AuditRow, error) bool) {
 		for row, err := range a.table().All(ctx, stores.Range{After: cursor, Descending: true}) {
 			if !yield(AuditRow{row.Value, row.Key}, err) {
+				return
+			}
+		}
+	}
+}
+
+// Since yields the trail from the millisecond of t on, oldest first. An error ends it.
+func (a Audit) Since(ctx context.Context, t time.Time) iter.Seq2[runtime.AuditEntry, error] {
+	const firstPage = 4
+	millis := t.UnixMilli()
+	keyStart := fmt.Sprintf("%08x-%04x", millis>>16, millis&0xffff)
+	return func(yield func(runtime.AuditEntry, error) bool) {
+		for row, err := range a.table().All(ctx, stores.Range{After: keyStart, Limit: firstPage}) {
+			if !yield(row.Value, err) {
 				return
 			}
 		}

@@ -33,6 +33,15 @@ type Records interface {
 	Atomic() bool
 }
 
+// Limits on a record that a tool writes or import reads. A store keeps larger ones
+// too, so that any archive restores.
+const (
+	// MaxRecordBytes bounds its compact JSON.
+	MaxRecordBytes = 12 << 20
+	// MaxRecordDepth bounds the nesting of its objects and lists.
+	MaxRecordDepth = 200
+)
+
 // A Ref names a record. Itemtype may be empty.
 type Ref struct{ Itemtype, ID string }
 

@@ -15,6 +15,8 @@ package stores
 import (
 	"context"
 	"errors"
+	"fmt"
+	"syscall"
 )
 
 // Errors that every store reports in the same way. Test for them with [errors.Is].
@@ -25,6 +27,9 @@ var (
 	ErrConflict = errors.New("changed by someone else")
 	// ErrUnavailable says that the store cannot be reached. Nothing was written.
 	ErrUnavailable = errors.New("the store is unavailable")
+	// ErrFull is the [ErrUnavailable] of a store that has no room for a write, or whose
+	// disk refuses it. Nothing was written. It is also a [syscall.ENOSPC].
+	ErrFull = fmt.Errorf("%w: %w, or the disk refuses writes", ErrUnavailable, syscall.ENOSPC)
 	// ErrOutcomeUnknown says that a write may or may not have been stored.
 	ErrOutcomeUnknown = errors.New("the outcome of the write is unknown")
 	// ErrBudget says that an exact answer would cost more than the store may spend.

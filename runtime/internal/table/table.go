@@ -4,6 +4,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -42,8 +43,11 @@ func (t Table[T]) Get(ctx context.Context, key string) (Row[T], error) {
 
 // Entry returns a row as the store keeps it, to commit together with a write.
 func (t Table[T]) Entry(row Row[T]) (stores.Entry, error) {
-	value, err := json.Marshal(row.Value)
-	return stores.Entry{Kind: t.Kind, Key: row.Key, Value: value, Version: row.Version, Expires: row.Expires}, err
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // escapes would make markup several times as long
+	err := encoder.Encode(row.Value)
+	return stores.Entry{Kind: t.Kind, Key: row.Key, Value: bytes.TrimSpace(text.Bytes()), Version: row.Version, Expires: row.Expires}, err
 }
 
 // Put stores a row, unless it has changed since it was read.
@@ -72,11 +76,18 @@ func (t Table[T]) Update(ctx context.Context, key string, change func(*Row[T]) e
 	}
 }
 
-// Delete removes the row with this key, or returns stores.ErrNotFound.
+// Seal returns the entry by which a store remembers that it may have revoked something.
+// An archive's tokens, grants and accounts go only into a store without it.
+func Seal() stores.Entry { return stores.Entry{Kind: "seal", Key: "access", Value: []byte("{}")} }
+
+// Delete removes the row with this key for good, or returns stores.ErrNotFound.
 func (t Table[T]) Delete(ctx context.Context, key string) error {
 	for {
 		entry, err := t.State.Get(ctx, t.Kind, key)
 		if err != nil {
+			return err
+		}
+		if err := t.State.Put(ctx, Seal()); err != nil && !errors.Is(err, stores.ErrConflict) {
 			return err
 		}
 		if err := t.State.Delete(ctx, t.Kind, key, entry.Version); !errors.Is(err, stores.ErrConflict) {
@@ -101,11 +112,13 @@ func (t Table[T]) Page(ctx context.Context, r stores.Range) ([]Row[T], error) {
 	return rows, nil
 }
 
-// All yields every row in a range, page by page, or else an error and no more.
+// All yields every row in a range, page by page, or else an error and no more. The
+// range's Limit, unless zero, is the size of the first page.
 func (t Table[T]) All(ctx context.Context, r stores.Range) iter.Seq2[Row[T], error] {
-	r.Limit = 500
+	const fullPage = 500
+	r.Limit = cmp.Or(r.Limit, fullPage)
 	return func(yield func(Row[T], error) bool) {
-		for page := r; ; {
+		for page := r; ; page.Limit = min(2*page.Limit, fullPage) {
 			rows, err := t.Page(ctx, page)
 			if err != nil {
 				yield(Row[T]{}, err)
