@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"net/http"
+	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -43,6 +42,9 @@ func (c *core) failure(ctx context.Context, err error, interrupted bool) *Error 
 		return Errorf(Forbidden, "%v", ErrUnauthenticated)
 	}
 	c.logError(ctx, err)
+	if errors.Is(err, syscall.ENOSPC) {
+		return Errorf(UpstreamError, "the server's disk is full, so the call stopped at a write; tell the server's operator, and read before you write again")
+	}
 	return Errorf(Internal, "the server met an error, which is in its log")
 }
 

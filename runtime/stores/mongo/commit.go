@@ -83,6 +83,7 @@ func (s records) Commit(ctx context.Context, change stores.Change) ([]stores.Rec
 // as JSON text, which BSON could not hold exactly, beside its keys and tokens.
 func (db *DB) recordWrites(tx context.Context, rows []index.Row, stored []stores.Record) (writes []mongo.WriteModel, all []string, err error) {
 	layouts, born := map[string]index.Layout{}, time.Now().UnixNano()
+	var texts longTexts
 	for i, row := range rows {
 		r := stored[i]
 		layout, ok := layouts[r.Itemtype()]
@@ -98,7 +99,7 @@ func (db *DB) recordWrites(tx context.Context, rows []index.Row, stored []stores
 		tokens := append([]string{}, layout.Tokens(r.Fields)...)
 		all = append(all, tokens...)
 		document := bson.M{
-			"itemtype": r.Itemtype(), "deleted": query.Deleted(r.Fields), "version": row.Version, "json": string(row.JSON),
+			"itemtype": r.Itemtype(), "deleted": query.Deleted(r.Fields), "version": row.Version, "json": texts.add(db.records, row.ID, row.JSON, row.Version > 1, time.Time{}),
 			"keys": keysOf(layout, r.Fields), "tokens": tokens,
 		}
 		if row.Version == 1 {
@@ -108,7 +109,7 @@ func (db *DB) recordWrites(tx context.Context, rows []index.Row, stored []stores
 			writes = append(writes, mongo.NewUpdateOneModel().SetFilter(bson.M{"_id": row.ID, "version": row.Version - 1}).SetUpdate(bson.M{"$set": document}))
 		}
 	}
-	return writes, all, nil
+	return writes, all, texts.store(tx, db.pieces)
 }
 
 // keysOf keeps a single key out of a list: the server cannot sort by the index of

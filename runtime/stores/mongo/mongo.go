@@ -3,7 +3,7 @@
 // a sharded cluster. Give [Part] to [cli.Main], or call [Open] in a program without the
 // command line.
 //
-// It may import stores, query, index and cli.
+// It may import stores, query, index, table and cli.
 package mongo
 
 import (
@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -22,12 +23,13 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 
 	"github.com/joinery-mcp/joinery/runtime/cli"
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
 const (
-	// format is the version of the collections, and of the keys and tokens in them.
-	format = 1
+	// format is the version of the collections, and of the keys, tokens and history in them.
+	format = 2
 	// prefix begins the name of each collection of the store.
 	prefix = "joinery_"
 	// minWireVersion is the protocol of MongoDB 7.0, which brought compound wildcard indexes.
@@ -41,8 +43,11 @@ const (
 // A DB is an open MongoDB store, and a [stores.DB]. Get one from [Open]. It is safe for
 // concurrent use.
 type DB struct {
-	client                                           *mongo.Client
-	meta, records, itemtypes, terms, entries, guards *mongo.Collection
+	client                                                   *mongo.Client
+	meta, records, itemtypes, terms, entries, pieces, guards *mongo.Collection
+	// writable is when Ping last saw a write stored, in Unix milliseconds, or zero
+	// after a write that found no room.
+	writable atomic.Int64
 }
 
 var _ stores.DB = (*DB)(nil)
@@ -87,7 +92,7 @@ func open(ctx context.Context, url, name string) (*DB, error) {
 	collection := func(name string) *mongo.Collection { return database.Collection(prefix + name) }
 	db := &DB{
 		client: client, meta: collection("meta"), records: collection("records"), itemtypes: collection("itemtypes"),
-		terms: collection("terms"), entries: collection("entries"), guards: collection("guards"),
+		terms: collection("terms"), entries: collection("entries"), pieces: collection(piecesName), guards: collection("guards"),
 	}
 	err = db.prepare(ctx, database)
 	for deadline := time.Now().Add(openTimeout); errors.Is(err, stores.ErrUnavailable) && electing(err) && time.Now().Before(deadline); {
@@ -134,9 +139,28 @@ func (db *DB) prepare(ctx context.Context, database *mongo.Database) error {
 		return failure(ctx, db.create(ctx))
 	case meta.Format > format:
 		return fmt.Errorf("its format %d is newer than this program's, %d; upgrade the program", meta.Format, format)
+	case err == nil && meta.Format < format:
+		// A user who may only read can still export.
+		if err := db.upgrade(ctx); !hasCode(err, unauthorized) {
+			return failure(ctx, err)
+		}
+		return nil
 	default:
 		return failure(ctx, err)
 	}
+}
+
+// upgrade keeps older programs out of a store that is about to hold what they would misread.
+func (db *DB) upgrade(ctx context.Context) error {
+	if err := db.create(ctx); err != nil {
+		return err
+	}
+	// The first format kept no trace of what it revoked.
+	if err := db.State().Put(ctx, table.Seal()); err != nil && !errors.Is(err, stores.ErrConflict) {
+		return err
+	}
+	_, err := db.meta.UpdateOne(ctx, metaFilter, bson.M{"$max": bson.M{"format": format}})
+	return err
 }
 
 // metaFilter selects the one document of the meta collection.
@@ -150,6 +174,7 @@ func (db *DB) create(ctx context.Context) error {
 	for collection, indexes := range map[*mongo.Collection][]mongo.IndexModel{
 		db.records:   {ascending("itemtype", "deleted", "_id"), ascending("keys.$**", "_id"), ascending("tokens", "born")},
 		db.entries:   {expiry},
+		db.pieces:    {ascending("owner"), expiry},
 		db.itemtypes: {ascending("_id")},
 		db.terms:     {ascending("_id")},
 	} {
@@ -203,9 +228,17 @@ func (db *DB) State() stores.State { return state{db} }
 // transaction well within the server's cache and time limit.
 func (*DB) Batch() int { return 250 }
 
-// Ping fails while no primary answers.
+// Ping fails while no primary answers, or it stores no writes. It tries a small one,
+// unless it has just seen one stored.
 func (db *DB) Ping(ctx context.Context) error {
-	return failure(ctx, db.meta.FindOne(ctx, metaFilter).Err())
+	if time.Since(time.UnixMilli(db.writable.Load())) < time.Second {
+		return failure(ctx, db.meta.FindOne(ctx, metaFilter).Err())
+	}
+	_, err := db.guards.UpdateOne(ctx, bson.M{"_id": "ping"}, touch, options.UpdateOne().SetUpsert(true))
+	if err == nil {
+		db.writable.Store(time.Now().UnixMilli())
+	}
+	return failure(ctx, err)
 }
 
 // Close ends the connections.

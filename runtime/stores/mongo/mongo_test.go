@@ -120,7 +120,7 @@ func TestRefusesANewerFormat(t *testing.T) {
 	_, err := database.Collection("joinery_meta").UpdateMany(t.Context(), bson.M{}, bson.M{"$inc": bson.M{"format": 1}})
 	must(t, err)
 
-	wantRefusal(t, url, "format 2 is newer")
+	wantRefusal(t, url, "format 3 is newer")
 }
 
 func TestRefusesAStandaloneServer(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
@@ -30,6 +31,7 @@ const (
 
 // The server's error codes.
 const (
+	unauthorized   = 13
 	writeConflict  = 112
 	snapshotTooOld = 239
 	// cachePressure is TemporarilyUnavailable: the server aborted the transaction
@@ -39,6 +41,15 @@ const (
 
 // outageCodes say that a node is unreachable, shutting down or no longer primary.
 var outageCodes = []int{6, 7, 89, 91, 133, 134, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436}
+
+// isFull knows a full disk and a used-up quota. Atlas, and the storage engine, say so
+// only in words.
+func isFull(err error) bool {
+	const userWritesBlocked, quotaExceeded, outOfDiskSpace = 371, 12501, 14031
+	server, ok := errors.AsType[mongo.ServerError](err)
+	return ok && (hasCode(err, userWritesBlocked, quotaExceeded, outOfDiskSpace) ||
+		server.HasErrorMessage("space quota") || server.HasErrorMessage("No space left on device"))
+}
 
 // Snapshot runs read with a context in which every read sees the same moment. The
 // server keeps a moment for five minutes, unless it is set otherwise.
@@ -65,7 +76,12 @@ func (db *DB) transact(ctx context.Context, work func(context.Context) error) er
 	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
 		err := attempt(ctx, session, work)
 		if errors.Is(err, stores.ErrOutcomeUnknown) {
+			db.writable.Store(0)
 			return err
+		}
+		if isFull(err) {
+			db.writable.Store(0)
+			return failure(ctx, err)
 		}
 		timeout := contentionTimeout
 		if isOutage(err) {
@@ -138,6 +154,8 @@ func failure(ctx context.Context, err error) error {
 		return err
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case isFull(err):
+		return fmt.Errorf("%w: %w", stores.ErrFull, err)
 	case mongo.IsDuplicateKeyError(err):
 		return stores.ErrConflict
 	case hasCode(err, snapshotTooOld):
@@ -174,8 +192,12 @@ func each[T any](ctx context.Context, collection *mongo.Collection, filter any, 
 	}
 	defer cursor.Close(ctx)
 	for cursor.Next(ctx) {
+		whole, err := joinPieces(ctx, collection.Database(), cursor.Current)
+		if err != nil {
+			return err
+		}
 		var document T
-		if err := cursor.Decode(&document); err != nil || !visit(document) {
+		if err := bson.Unmarshal(whole, &document); err != nil || !visit(document) {
 			return err
 		}
 	}

@@ -1,8 +1,8 @@
 package mongo
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -23,7 +23,7 @@ type entry struct {
 	ID      string `bson:"_id"`
 	Value   string
 	Version int64
-	Expires time.Time `bson:",omitempty"`
+	Expires time.Time
 }
 
 func entryID(kind, key string) string { return kind + "\x00" + key }
@@ -45,12 +45,11 @@ func atVersion(id string, version int64) bson.M {
 }
 
 func (s state) Get(ctx context.Context, kind, key string) (stores.Entry, error) {
-	var e entry
-	err := s.db.entries.FindOne(ctx, unexpired(entryID(kind, key))).Decode(&e)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		err = stores.ErrNotFound
+	found, err := s.list(ctx, bson.M{"$eq": entryID(kind, key)}, 1, 1)
+	if len(found) == 0 {
+		return stores.Entry{}, cmp.Or(err, stores.ErrNotFound)
 	}
-	return e.toEntry(), failure(ctx, err)
+	return found[0], nil
 }
 
 func (s state) Put(ctx context.Context, entries ...stores.Entry) error {
@@ -59,9 +58,14 @@ func (s state) Put(ctx context.Context, entries ...stores.Entry) error {
 
 func (db *DB) put(ctx context.Context, entries []stores.Entry) error {
 	writes := make([]mongo.WriteModel, len(entries))
+	var texts longTexts
 	for i, e := range entries {
 		id := entryID(e.Kind, e.Key)
-		write := mongo.NewReplaceOneModel().SetReplacement(entry{id, string(e.Value), e.Version + 1, e.Expires})
+		document := bson.M{"_id": id, "value": texts.add(db.entries, id, e.Value, e.Version > 0, e.Expires), "version": e.Version + 1}
+		if !e.Expires.IsZero() {
+			document["expires"] = e.Expires
+		}
+		write := mongo.NewReplaceOneModel().SetReplacement(document)
 		if e.Version == 0 {
 			// If a live entry has the id, the insert fails on it.
 			writes[i] = write.SetFilter(bson.M{"_id": id, "expires": expired()}).SetUpsert(true)
@@ -69,7 +73,10 @@ func (db *DB) put(ctx context.Context, entries []stores.Entry) error {
 			writes[i] = write.SetFilter(atVersion(id, e.Version))
 		}
 	}
-	return writeAll(ctx, db.entries, writes)
+	if err := writeAll(ctx, db.entries, writes); err != nil {
+		return err
+	}
+	return texts.store(ctx, db.pieces)
 }
 
 // writeAll returns stores.ErrConflict unless each write finds its document.
@@ -86,7 +93,11 @@ func writeAll(ctx context.Context, collection *mongo.Collection, writes []mongo.
 
 func (s state) Delete(ctx context.Context, kind, key string, version int64) error {
 	return s.db.transact(ctx, func(ctx context.Context) error {
-		return writeAll(ctx, s.db.entries, []mongo.WriteModel{mongo.NewDeleteOneModel().SetFilter(atVersion(entryID(kind, key), version))})
+		id := entryID(kind, key)
+		if err := writeAll(ctx, s.db.entries, []mongo.WriteModel{mongo.NewDeleteOneModel().SetFilter(atVersion(id, version))}); err != nil {
+			return err
+		}
+		return longTexts{replaced: []string{ownerOf(s.db.entries, id)}}.store(ctx, s.db.pieces)
 	})
 }
 

@@ -55,9 +55,13 @@ func (c *conn) sizeCache(writes int) error {
 	if c.bulk == (writes >= bulk) {
 		return nil
 	}
+	return c.setCache(!c.bulk)
+}
+
+func (c *conn) setCache(bulk bool) error {
 	kilobytes := 2000
-	c.bulk = !c.bulk
-	if c.bulk {
+	c.bulk = bulk
+	if bulk {
 		kilobytes = 64_000
 	}
 	return c.exec(fmt.Sprint("PRAGMA cache_size = ", -kilobytes))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	engine "modernc.org/sqlite"
@@ -25,6 +26,8 @@ type conn struct {
 	statements map[string]statement
 	// bulk says that the page cache has the size for a bulk load.
 	bulk bool
+	// written adds up the bytes of the values that statements have been given.
+	written int
 }
 
 type statement interface {
@@ -56,6 +59,9 @@ func (c *conn) bind(sql string, args []any) (statement, []driver.NamedValue, err
 	values := make([]driver.NamedValue, len(args))
 	for i, arg := range args {
 		values[i] = driver.NamedValue{Ordinal: i + 1, Value: arg}
+		if data, ok := arg.([]byte); ok {
+			c.written += len(data)
+		}
 	}
 	return stmt, values, c.ctx.Err()
 }
@@ -139,6 +145,10 @@ func (c *conn) transact(begin string, work func(*conn) error) error {
 	}
 	err := c.exec("COMMIT")
 	committed = err == nil
+	// A commit that fails later than in writing is in the log, where a restart may find it.
+	if code(err) == codes.SQLITE_IOERR && !hasCode(err, codes.SQLITE_IOERR_WRITE) {
+		return fmt.Errorf("%w: %s", stores.ErrOutcomeUnknown, err.Error())
+	}
 	return err
 }
 
@@ -169,9 +179,22 @@ func code(err error) int {
 	return 0
 }
 
+// hasCode tests an error's extended code.
+func hasCode(err error, extended ...int) bool {
+	e, ok := errors.AsType[*engine.Error](err)
+	return ok && slices.Contains(extended, e.Code())
+}
+
 func failure(err error) error {
 	switch code(err) {
-	case codes.SQLITE_BUSY, codes.SQLITE_FULL, codes.SQLITE_CANTOPEN:
+	case codes.SQLITE_FULL:
+		return fmt.Errorf("%w: %w", stores.ErrFull, err)
+	case codes.SQLITE_IOERR:
+		if hasCode(err, codes.SQLITE_IOERR_WRITE, codes.SQLITE_IOERR_FSYNC, codes.SQLITE_IOERR_TRUNCATE, codes.SQLITE_IOERR_SHMSIZE) {
+			return fmt.Errorf("%w: %w", stores.ErrFull, err)
+		}
+		return fmt.Errorf("%w: %w", stores.ErrUnavailable, err)
+	case codes.SQLITE_BUSY, codes.SQLITE_CANTOPEN:
 		return fmt.Errorf("%w: %w", stores.ErrUnavailable, err)
 	}
 	return err

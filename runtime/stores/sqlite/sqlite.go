@@ -2,7 +2,7 @@
 // may share. It needs no cgo. Give [Part] to [cli.Main], or call [Open] in a program
 // without the command line.
 //
-// It may import stores, query, index and cli.
+// It may import stores, query, index, table and cli.
 package sqlite
 
 import (
@@ -20,14 +20,15 @@ import (
 
 	codes "modernc.org/sqlite/lib"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
 const (
 	// applicationID marks the file as Joinery's: "JNRY".
 	applicationID = 0x4a4e5259
-	// format is the version of the tables, and of the keys and tokens in them.
-	format = 1
+	// format is the version of the tables, and of the keys, tokens and history in them.
+	format = 2
 )
 
 var tables = []string{
@@ -55,6 +56,9 @@ type DB struct {
 	readers, writer pool
 	// layouts holds a *parsedLayout by itemtype.
 	layouts sync.Map
+	room    room
+	// outdated says that the file has an older format. The writer's connection guards it.
+	outdated bool
 
 	mu     sync.Mutex
 	closed bool
@@ -63,7 +67,8 @@ type DB struct {
 var _ stores.DB = (*DB)(nil)
 
 // Open opens the store in a file, which it creates if need be, readable by its owner
-// only. It refuses ":memory:", and a database of another program or a newer format.
+// only. It upgrades an older format, and refuses ":memory:", and a database of another
+// program or a newer format.
 // Give [DB.Records] and [DB.State] to the parts that ask for them, and call [DB.Close]
 // when the server has stopped.
 func Open(ctx context.Context, path string) (*DB, error) {
@@ -146,7 +151,30 @@ func prepare(c *conn) error {
 			return err
 		})
 	}
+	if err == nil {
+		err = upgrade(c)
+		// A file that takes no writes can still be read. Its first write upgrades it.
+		if errors.Is(err, stores.ErrFull) || code(err) == codes.SQLITE_READONLY {
+			err = nil
+		}
+	}
 	return errors.Join(err, c.exec("PRAGMA busy_timeout = 5"))
+}
+
+// upgrade keeps older programs out of a file that is about to hold what they would misread.
+func upgrade(c *conn) error {
+	if !c.db.outdated {
+		return nil
+	}
+	err := c.transact("BEGIN IMMEDIATE", func(c *conn) error {
+		// The first format kept no trace of what it revoked.
+		if err := c.put([]stores.Entry{table.Seal()}); err != nil && !errors.Is(err, stores.ErrConflict) {
+			return err
+		}
+		return c.exec(fmt.Sprintf("PRAGMA user_version = %d", format))
+	})
+	c.db.outdated = err != nil
+	return err
 }
 
 func inspect(c *conn) (empty bool, err error) {
@@ -161,6 +189,7 @@ func inspect(c *conn) (empty bool, err error) {
 	case r.int(1) > format:
 		return false, fmt.Errorf("its format %d is newer than this program's, %d; upgrade the program", r.int(1), format)
 	}
+	c.db.outdated = r.int(1) < format
 	return false, nil
 }
 
@@ -173,11 +202,6 @@ func (db *DB) State() stores.State { return state{db} }
 // Batch is how many writes a bulk load should put in one commit. It is large, since
 // each commit rewrites pages all over the indexes.
 func (*DB) Batch() int { return 25_000 }
-
-// Ping fails when the file cannot be read. It does not wait for a writer.
-func (db *DB) Ping(ctx context.Context) error {
-	return db.readOneStatement(ctx, func(c *conn) error { return c.exec("SELECT last_field FROM counters") })
-}
 
 // Close closes the file. Calls that have begun finish first.
 func (db *DB) Close() error {
@@ -216,5 +240,15 @@ func (db *DB) read(ctx context.Context, work func(*conn) error) error {
 }
 
 func (db *DB) write(ctx context.Context, work func(*conn) error) error {
-	return db.writer.use(ctx, func(c *conn) error { return c.transact("BEGIN IMMEDIATE", work) })
+	return db.writer.use(ctx, func(c *conn) error {
+		c.written = 0
+		err := upgrade(c)
+		if err == nil {
+			err = c.transact("BEGIN IMMEDIATE", work)
+		}
+		if errors.Is(err, stores.ErrFull) || errors.Is(err, stores.ErrOutcomeUnknown) {
+			db.room.lacks(c.written)
+		}
+		return err
+	})
 }

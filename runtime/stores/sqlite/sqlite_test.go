@@ -76,9 +76,9 @@ func TestRefusesFilesThatAreNotItsOwn(t *testing.T) {
 	for want, arrange := range map[string]func(path string){
 		"not a SQLite database": func(path string) { must(t, os.WriteFile(path, []byte(strings.Repeat("notes\n", 99)), 0o600)) },
 		"another program":       func(path string) { execute(path, "CREATE TABLE records (a)") },
-		"format 2 is newer": func(path string) {
+		"format 3 is newer": func(path string) {
 			must(t, open(t, path).Close())
-			execute(path, "PRAGMA user_version = 2")
+			execute(path, "PRAGMA user_version = 3")
 		},
 	} {
 		path := newPath(t)
