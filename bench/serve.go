@@ -55,7 +55,7 @@ func tasksProject() (dir, program string) {
 			"done": i%3 == 2, "owner": "ann", "tags": []string{"finance", "quarterly"}, "cost": 1 + i,
 		})))
 	}
-	run(dir, program, "import", "--replace", write(filepath.Join(dir, "tasks.jsonl"), lines))
+	run(dir, program, "import", "--overwrite-newer", write(filepath.Join(dir, "tasks.jsonl"), lines))
 	return dir, program
 }
 

@@ -89,5 +89,7 @@ func importIntoMongo(t *testing.T, f fixture) string {
 // release exported from the fixture.
 func wantWhole(t *testing.T, store string, f fixture) {
 	t.Helper()
-	wantSameJSON(t, []byte(testenv.Output(t, command(t, store, "export", "--all"))), f.read(t, "archive.jsonl"))
+	afterFormat := func(archive []byte) []byte { return archive[bytes.IndexByte(archive, '\n'):] }
+	exported := testenv.Output(t, command(t, store, "export", "--all"))
+	wantSameJSON(t, afterFormat([]byte(exported)), afterFormat(f.read(t, "archive.jsonl")))
 }

@@ -46,13 +46,20 @@ func (a *App) importCommand() *cobra.Command {
 					return err
 				}
 			}
+			options.Replace = options.Replace || options.OverwriteNewer
 			meter := progress.Start(cmd.ErrOrStderr(), "importing")
 			unknown := map[string]bool{}
 			options.Progress, options.Unknown = meter.Add, func(itemtype string) { unknown[itemtype] = true }
-			counts, err := a.load(cmd.Context(), inputs, options)
+			result, err := a.load(cmd.Context(), inputs, options)
 			meter.Stop()
 			if err == nil {
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "imported %s\n", counts)
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "imported %s\n", result.Counts)
+			}
+			if err == nil && result.Present > 0 {
+				cmd.PrintErrf("note: the store already had %d of the input's lines, and keeps its own\n", result.Present)
+			}
+			if err == nil && result.Withheld > 0 {
+				cmd.PrintErrf("note: tokens, grants, sessions and accounts were left out (%d), since this store may have revoked them\n", result.Withheld)
 			}
 			if err == nil && len(unknown) > 0 {
 				cmd.PrintErrf("note: this build has no schema for %q; tools reach those records only once the server has one\n", jsonvalue.Keys(unknown))
@@ -60,7 +67,8 @@ func (a *App) importCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&options.Replace, "replace", false, "replace records that the store already has")
+	cmd.Flags().BoolVar(&options.Replace, "replace", false, "replace records that the store already has, unless they were edited after the file's copy")
+	cmd.Flags().BoolVar(&options.OverwriteNewer, "overwrite-newer", false, "as --replace, and discard those later edits too; history keeps their values")
 	cmd.Flags().StringVar(&options.Itemtype, "itemtype", "", "the `itemtype` of records that lack one")
 	return cmd
 }
@@ -91,17 +99,15 @@ func (a *App) openInput(path string, stream io.Reader) (transfer.Input, error) {
 	return transfer.Input{Name: path, Text: spool}, err
 }
 
-func (a *App) load(ctx context.Context, inputs []transfer.Input, options transfer.Options) (transfer.Counts, error) {
+func (a *App) load(ctx context.Context, inputs []transfer.Input, options transfer.Options) (transfer.Result, error) {
 	resources, err := a.Config.Contracts.Resources()
 	if err != nil {
-		return transfer.Counts{}, err
+		return transfer.Result{}, err
 	}
-	for _, r := range resources {
-		options.Known = append(options.Known, r.Name)
-	}
+	options.Known = resources
 	db, err := a.Store(ctx)
 	if err != nil {
-		return transfer.Counts{}, err
+		return transfer.Result{}, err
 	}
 	// A store in use keeps its indexes, which may follow newer schemas than this build's.
 	found, err := db.Records().Find(ctx, query.Query{Limit: 1})
@@ -109,7 +115,7 @@ func (a *App) load(ctx context.Context, inputs []transfer.Input, options transfe
 		err = db.Records().Define(ctx, resources)
 	}
 	if err != nil {
-		return transfer.Counts{}, err
+		return transfer.Result{}, err
 	}
 	return transfer.Import(ctx, db, inputs, options)
 }

@@ -1,5 +1,5 @@
 // Package transfer moves records, and a server's state, into and out of a store
-// as JSON. It may import stores, query, source and jsonvalue.
+// as JSON. It may import runtime, state, stores, query, history, table, source and spec.
 package transfer
 
 import (
@@ -8,12 +8,13 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/joinery-mcp/joinery/runtime/internal/table"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 
-// format is the version of an archive.
-const format = 1
+// format is the version of the archives that are written. Older ones are read too.
+const format = 2
 
 // A line is one line of an archive, which is what ExportAll writes: the format,
 // the records, the entries, and an end by which a truncated file is known.
@@ -34,10 +35,10 @@ type Counts struct {
 const pageSize = 500
 
 // Export writes every record, deleted ones included, as JSON Lines in the order
-// of their ids. All are from one moment.
+// of their ids. All are from one moment, and Import takes them back unchanged.
 func Export(ctx context.Context, db stores.DB, w io.Writer) error {
 	return export(ctx, db, w, func(ctx context.Context, out *json.Encoder) error {
-		return eachRecord(ctx, db.Records(), func(r stores.Record) error { return out.Encode(r.Fields) })
+		return eachRecord(ctx, db.Records(), func(r stores.Record) error { return out.Encode(markVerbatim(r.Fields)) })
 	})
 }
 
@@ -91,6 +92,9 @@ func eachRecord(ctx context.Context, records stores.Records, visit func(stores.R
 func eachEntry(ctx context.Context, state stores.State, visit func(stores.Entry) error) error {
 	kinds, err := state.Kinds(ctx)
 	for _, kind := range kinds {
+		if kind == table.Seal().Kind {
+			continue
+		}
 		for r, more := (stores.Range{Kind: kind, Limit: pageSize}), true; more && err == nil; {
 			var found []stores.Entry
 			found, err = state.List(ctx, r)

@@ -1,26 +1,47 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/spec"
 )
 
 // Options adjusts Import.
 type Options struct {
-	// Replace lets a record or entry replace one that the store has.
+	// Replace lets a record replace one that the store has, unless that is newer.
 	Replace bool
+	// OverwriteNewer lets it replace a newer one too.
+	OverwriteNewer bool
 	// Itemtype is for records that lack one.
 	Itemtype string
-	// Known lists the itemtypes that a file's name may give.
-	Known []string
+	// Known holds the build's itemtypes, which a file's name may give.
+	Known []*spec.Resource
 	// Unknown, unless nil, is told the itemtype of each record that Known lacks.
 	Unknown func(itemtype string)
 	// Progress, unless nil, is told of each n items that pass a step.
 	Progress func(step string, n int)
+}
+
+// resource returns a known itemtype, or nil.
+func (o Options) resource(name string) *spec.Resource {
+	if i := slices.IndexFunc(o.Known, func(r *spec.Resource) bool { return r.Name == name }); i >= 0 {
+		return o.Known[i]
+	}
+	return nil
+}
+
+// A Result tells what Import stored, and what it left out.
+type Result struct {
+	Counts
+	// Present counts the records and entries that the store had already.
+	Present int
+	// Withheld counts the entries that give access, and that the store may have revoked.
+	Withheld int
 }
 
 const (
@@ -44,25 +65,32 @@ func (c Counts) String() string {
 	return text
 }
 
-// Import stores the inputs' records as they are, without validation or history.
-// It checks all the input before it writes any, so bad input loads nothing.
-func Import(ctx context.Context, db stores.DB, inputs []Input, o Options) (Counts, error) {
+// Import stores the inputs' records as they are, without validation. It checks all the
+// input before it writes any, so bad input loads nothing. It never replaces an entry.
+func Import(ctx context.Context, db stores.DB, inputs []Input, o Options) (Result, error) {
 	kinds, err := db.State().Kinds(ctx)
 	if err != nil {
-		return Counts{}, err
+		return Result{}, err
 	}
 	im := importer{db: db, options: o, kinds: kinds, seen: map[itemKey]position{}}
 	if err := im.batches(ctx, inputs, "checking", im.check); err != nil || len(im.faults) > 0 {
 		if errors.Is(err, errTooManyFaults) {
 			err = errors.New("there may be more faults")
 		}
-		return Counts{}, errors.Join(append(im.faults, err, errors.New("nothing was imported"))...)
+		return Result{}, errors.Join(append(im.faults, err, errors.New("nothing was imported"))...)
 	}
 	im.seen = nil
-	if err := im.batches(ctx, inputs, "storing", im.store); err != nil {
-		return im.stored, fmt.Errorf("%w\nstopped after %s; run it again with --replace", err, im.stored)
+	err = im.batches(ctx, inputs, "storing", im.store)
+	if err == nil && im.archive {
+		err = im.restoreAccess(ctx)
 	}
-	return im.stored, nil
+	switch {
+	case err == nil:
+		return im.result, nil
+	case im.archive || o.Replace:
+		return im.result, fmt.Errorf("%w\nstopped after %s; to finish, run the same command again", err, im.result.Counts)
+	}
+	return im.result, fmt.Errorf("%w\nstopped after %s; to finish, run it again with --replace, which leaves those as they are", err, im.result.Counts)
 }
 
 var errTooManyFaults = errors.New("enough faults")
@@ -91,7 +119,11 @@ type importer struct {
 	kinds  []string
 	seen   map[itemKey]position
 	faults []error
-	stored Counts
+	// archive says that some input is one, and overlaps that the store has some of the input.
+	archive, overlaps bool
+	// access holds the entries that give access, until all else is stored.
+	access []stores.Entry
+	result Result
 }
 
 // batches gives the inputs' items to handle, a commit's worth at a time.
@@ -124,92 +156,106 @@ func (im *importer) batches(ctx context.Context, inputs []Input, step string, ha
 
 // batchSize grows with what is stored: a small import needs little memory, and a large
 // one few commits.
-func (im *importer) batchSize() int { return min(im.db.Batch(), 2000+im.stored.Records/8) }
+func (im *importer) batchSize() int { return min(im.db.Batch(), 2000+im.result.Records/8) }
 
-// loadVersions gives each item the version that the store has of it, if any.
-func (im *importer) loadVersions(ctx context.Context, batch []item) error {
+// loadStored tells each item what the store has in its place.
+func (im *importer) loadStored(ctx context.Context, batch []item) error {
 	var refs []stores.Ref
-	for _, it := range batch {
+	for i, it := range batch {
 		if it.entry == nil {
 			refs = append(refs, stores.Ref{ID: it.record.ID()})
 		} else if slices.Contains(im.kinds, it.entry.Kind) {
-			found, err := im.db.State().Get(ctx, it.entry.Kind, it.entry.Key)
+			_, err := im.db.State().Get(ctx, it.entry.Kind, it.entry.Key)
 			if err != nil && !errors.Is(err, stores.ErrNotFound) {
 				return err
 			}
-			it.entry.Version = found.Version
+			batch[i].held = err == nil
 		}
 	}
-	versions := map[string]string{}
+	byID := map[string]stores.Record{}
 	for some := range slices.Chunk(refs, pageSize) {
 		found, err := im.db.Records().Get(ctx, some)
 		if err != nil {
 			return err
 		}
 		for _, r := range found {
-			versions[r.ID()] = r.Version
+			byID[r.ID()] = r
 		}
 	}
 	for i, it := range batch {
-		batch[i].record.Version = versions[it.record.ID()]
+		batch[i].old = byID[it.record.ID()]
 	}
 	return nil
 }
 
 func (im *importer) check(ctx context.Context, batch []item) error {
-	if !im.options.Replace {
-		if err := im.loadVersions(ctx, batch); err != nil {
-			return err
-		}
+	if err := im.loadStored(ctx, batch); err != nil {
+		return err
 	}
 	for _, it := range batch {
 		id := it.key()
-		first, again := im.seen[id]
-		switch {
-		case it.fault != nil:
-		case again:
+		if first, again := im.seen[id]; again && it.fault == nil {
 			it.fault = fmt.Errorf("%s is also at %s; keep one", id, first)
-		case it.record.Version != "" || it.entry != nil && it.entry.Version != 0:
-			it.fault = fmt.Errorf("%s is already in the store; use --replace to replace it", id)
-		default:
-			im.seen[id] = it.at
-			if itemtype := it.record.Itemtype(); it.entry == nil && im.options.Unknown != nil && !slices.Contains(im.options.Known, itemtype) {
-				im.options.Unknown(itemtype)
+		}
+		if fault := cmp.Or(it.fault, im.checkReplace(it)); fault != nil {
+			if len(im.faults) == maxFaults {
+				return errTooManyFaults
 			}
+			im.faults = append(im.faults, it.at.errorf("%w", fault))
 			continue
 		}
-		if len(im.faults) == maxFaults {
-			return errTooManyFaults
+		im.seen[id] = it.at
+		im.overlaps = im.overlaps || it.held || it.old.Fields != nil
+		im.archive = im.archive || it.archived
+		if itemtype := it.record.Itemtype(); it.entry == nil && im.options.Unknown != nil && im.options.resource(itemtype) == nil {
+			im.options.Unknown(itemtype)
 		}
-		im.faults = append(im.faults, it.at.errorf("%w", it.fault))
 	}
 	return nil
 }
 
+// store judges each record again, and commits against the version that it judged, so
+// that no edit made since the check is lost.
 func (im *importer) store(ctx context.Context, batch []item) error {
-	if im.options.Replace {
-		if err := im.loadVersions(ctx, batch); err != nil {
+	if im.overlaps {
+		if err := im.loadStored(ctx, batch); err != nil {
 			return err
 		}
 	}
 	var change stores.Change
+	var replaced []item
 	for _, it := range batch {
-		switch {
+		switch err := im.checkReplace(it); {
 		case it.fault != nil:
 			return it.at.errorf("the file changed during the import")
+		case err != nil:
+			return it.at.errorf("%w", err)
+		case it.held || it.identical():
+			im.result.Present++
+		case it.entry != nil && givesAccess(it.entry.Kind):
+			im.access = append(im.access, *it.entry)
 		case it.entry != nil:
 			change.Entries = append(change.Entries, *it.entry)
 		default:
-			change.Writes = append(change.Writes, it.record)
+			change.Writes = append(change.Writes, stores.Record{Fields: it.record.Fields, Version: it.old.Version})
+			if it.old.Fields != nil {
+				replaced = append(replaced, it)
+			}
 		}
 	}
-	if len(batch) == 0 {
+	entries := len(change.Entries)
+	if entries+len(change.Writes) == 0 {
 		return nil
 	}
-	if _, err := im.db.Records().Commit(ctx, change); err != nil {
+	trail, err := im.trail(replaced)
+	if err == nil {
+		change.Entries = append(change.Entries, trail...)
+		_, err = im.db.Records().Commit(ctx, change)
+	}
+	if err != nil {
 		return batch[0].at.errorf("storing the lines from here on: %w", err)
 	}
-	im.stored.Records += len(change.Writes)
-	im.stored.Entries += len(change.Entries)
+	im.result.Records += len(change.Writes)
+	im.result.Entries += entries
 	return nil
 }

@@ -8,13 +8,9 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/joinery-mcp/joinery/internal/source"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -38,6 +34,11 @@ type item struct {
 	record stores.Record
 	entry  *stores.Entry
 	fault  error
+	// archived says that the item is from an archive.
+	archived bool
+	// old is the record that the store has under the id, and held says that it has the entry.
+	old  stores.Record
+	held bool
 }
 
 // A reader turns the values of one input into items.
@@ -54,17 +55,17 @@ func (in Input) each(o Options, visit func(item) error) error {
 	}
 	r := reader{itemtype: o.Itemtype}
 	name, _, _ := strings.Cut(filepath.Base(in.Name), ".")
-	if path, _ := filepath.Abs(in.Name); filepath.Base(filepath.Dir(path)) == "_datasets" || slices.Contains(o.Known, name) {
+	if path, _ := filepath.Abs(in.Name); filepath.Base(filepath.Dir(path)) == "_datasets" || o.resource(name) != nil {
 		r.itemtype = cmp.Or(r.itemtype, name)
 	}
 	err := scan(in.Name, in.Text, func(at position, raw json.RawMessage) error {
 		it := item{at: at, size: len(raw)}
-		it.fault = checkLimits(raw)
-		if it.fault == nil {
-			if err := r.parse(raw, &it); err != nil {
-				return at.errorf("%w", err)
-			}
+		if raw[0] != '{' {
+			it.fault = errors.New("a record must be a JSON object")
+		} else if err := r.parse(raw, &it); err != nil {
+			return at.errorf("%w", err)
 		}
+		it.archived = r.archive
 		if it.fault == nil && it.record.Fields == nil && it.entry == nil {
 			return nil
 		}
@@ -76,14 +77,13 @@ func (in Input) each(o Options, visit func(item) error) error {
 	return err
 }
 
-func checkLimits(raw json.RawMessage) error {
-	switch extent := jsonvalue.Measure(raw); {
-	case raw[0] != '{':
-		return errors.New("a record must be a JSON object")
-	case len(raw) > MaxRecord:
+// checkLimits is for records from outside. What a store held restores, whatever its size.
+func checkLimits(compact []byte) error {
+	switch extent := jsonvalue.Measure(compact); {
+	case len(compact) > stores.MaxRecordBytes:
 		return errTooLarge
-	case extent.Depth > source.MaxDepth:
-		return fmt.Errorf("values nest more than %d deep; flatten them", source.MaxDepth)
+	case extent.Depth > stores.MaxRecordDepth:
+		return fmt.Errorf("values nest more than %d deep; flatten them", stores.MaxRecordDepth)
 	case extent.LongNumber:
 		return fmt.Errorf("a number or its exponent passes %d digits; shorten it", jsonvalue.MaxNumber)
 	}
@@ -103,19 +103,25 @@ func (r *reader) parse(raw json.RawMessage, it *item) error {
 	r.begun = true
 	if version, ok := fields["joineryArchive"]; ok && first && fields["_id"] == nil {
 		r.archive = true
-		if version != json.Number(strconv.Itoa(format)) {
+		if n, err := strconv.Atoi(fmt.Sprint(version)); err != nil || n > format {
 			return fmt.Errorf("the archive's format %v is newer than this program's, %d; upgrade the program", version, format)
 		}
 		return nil
 	}
-	for name, member := range fields {
-		fields[name] = fromExtendedJSON(member)
+	if !unmarkVerbatim(fields) {
+		if len(raw) > stores.MaxRecordBytes { // it may be only spaces and escapes that make it long
+			raw, _ = jsonvalue.Encode(fields)
+		}
+		it.fault = checkLimits(raw)
+		for name, member := range fields {
+			fields[name] = fromExtendedJSON(member)
+		}
 	}
 	if fields["itemtype"] == nil || fields["itemtype"] == "" {
 		fields["itemtype"] = r.itemtype
 	}
 	it.record.Fields = fields
-	it.fault = checkRecord(it.record)
+	it.fault = cmp.Or(it.fault, checkRecord(it.record))
 	return nil
 }
 
@@ -153,55 +159,6 @@ func checkRecord(r stores.Record) error {
 		return fmt.Errorf(`the "_id" passes %d bytes; shorten it`, longestID)
 	case r.Itemtype() == "":
 		return fmt.Errorf(`record %q needs an "itemtype" that is text; add it, or use --itemtype`, r.ID())
-	}
-	return nil
-}
-
-var objectID = regexp.MustCompile(`^[0-9a-fA-F]{24}$`)
-
-// fromExtendedJSON replaces the ids, dates and numbers of MongoDB's Extended JSON with what
-// JOE would send for them.
-func fromExtendedJSON(v any) any {
-	switch v := v.(type) {
-	case []any:
-		for i, member := range v {
-			v[i] = fromExtendedJSON(member)
-		}
-	case map[string]any:
-		for name, member := range v {
-			if len(v) == 1 {
-				if scalar := extendedScalar(name, member); scalar != nil {
-					return scalar
-				}
-			}
-			v[name] = fromExtendedJSON(member)
-		}
-	}
-	return v
-}
-
-func extendedScalar(name string, v any) any {
-	text, _ := v.(string)
-	switch name {
-	case "$oid":
-		if objectID.MatchString(text) {
-			return strings.ToLower(text)
-		}
-	case "$numberInt", "$numberLong", "$numberDouble", "$numberDecimal":
-		if jsonvalue.IsNumber(text) {
-			return json.Number(text)
-		}
-	case "$date":
-		if _, err := time.Parse(time.RFC3339, text); err == nil {
-			return text
-		}
-		if long, ok := v.(map[string]any); ok && len(long) == 1 {
-			v = extendedScalar("$numberLong", long["$numberLong"])
-		}
-		number, _ := v.(json.Number)
-		if millis, err := number.Int64(); err == nil {
-			return time.UnixMilli(millis).UTC().Format("2006-01-02T15:04:05.000Z")
-		}
 	}
 	return nil
 }

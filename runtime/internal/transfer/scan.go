@@ -11,12 +11,13 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/joinery-mcp/joinery/internal/source"
+	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
-// MaxRecord bounds the JSON of one record, in bytes.
-const MaxRecord = 12 << 20
+// maxValue bounds the text of one value, in bytes. No store holds a longer one.
+const maxValue = 1 << 30
 
-var errTooLarge = fmt.Errorf("the record passes %d MiB; shorten it", MaxRecord>>20)
+var errTooLarge = fmt.Errorf("the record passes %d MiB; shorten it", stores.MaxRecordBytes>>20)
 
 // A position is a line of an input.
 type position struct {
@@ -63,7 +64,7 @@ func scan(name string, r io.Reader, visit func(position, json.RawMessage) error)
 }
 
 func (s *scanner) Read(p []byte) (int, error) {
-	if s.unread.Len() > MaxRecord {
+	if s.unread.Len() > maxValue {
 		return 0, errTooLarge
 	}
 	n, err := s.text.Read(p[:min(len(p), 64<<10)])

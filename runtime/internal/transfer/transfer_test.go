@@ -83,7 +83,7 @@ func TestReadsMongoExportsAndDatasets(t *testing.T) {
 		`"n":{"$numberLong":"9007199254740993"},"other":{"$oid":"no"}}`
 
 	must(t, load(t, db, "_datasets/task.json", text, transfer.Options{}))
-	must(t, load(t, db, "person.jsonl", `{"_id":"b"}`, transfer.Options{Known: []string{"person"}}))
+	must(t, load(t, db, "person.jsonl", `{"_id":"b"}`, transfer.Options{Known: []*spec.Resource{{Name: "person"}}}))
 	must(t, load(t, db, "x.json", `[{"_id":"c"},{"_id":"d","itemtype":"tag"}]`, transfer.Options{Itemtype: "note"}))
 
 	want := `{"_id":"507f1f77bcf86cd799439011","at":["1970-01-01T00:00:01.500Z","2026-01-02T03:04:05Z"],"itemtype":"task",` +
@@ -113,11 +113,11 @@ func TestBadInputLoadsNothing(t *testing.T) {
 		{both + "{\"_id\":\n\"caf\xe9\"}", "f:4: the file is not UTF-8"},
 		{both + `{"n":1e999}`, "f:3: a number or its exponent passes 400 digits"},
 		{both + `{"n":` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + "}", "f:3: values nest more than 200 deep"},
-		{both + `{"n":"` + strings.Repeat("x", 2*transfer.MaxRecord), "f:3: the record passes 12 MiB"},
+		{both + `{"n":"` + strings.Repeat("x", stores.MaxRecordBytes) + `"}`, "f:3: the record passes 12 MiB"},
 		{strings.Repeat("{}\n", 99), "f:20: the record needs an \"_id\" that is text\nthere may be more"},
 		{archive, "f: the archive has no last line"},
 		{archive + `{"end":{"records":2,"entries":0}}`, "f:3: the archive should hold 2 records, but holds 1 record"},
-		{`{"joineryArchive":2}`, "f:1: the archive's format 2 is newer"},
+		{`{"joineryArchive":3}`, "f:1: the archive's format 3 is newer"},
 	} {
 		db := smallBatches{open(t)}
 
