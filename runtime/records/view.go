@@ -2,7 +2,9 @@ package records
 
 import (
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
@@ -29,9 +31,12 @@ type view struct {
 	// access is to the declared fields, and undeclared to whatever else is stored.
 	access, undeclared policy.Access
 	// hides answers for the named fields, which most look-ups are about.
-	hides     func() map[string]bool
-	validator func() (*validate.Validator, error)
-	narrowed  func() *spec.Resource
+	hides func() map[string]bool
+	// unnamed remembers the answers for the first other paths, which repeat from record to record.
+	unnamed    sync.Map
+	remembered atomic.Int32
+	validator  func() (*validate.Validator, error)
+	narrowed   func() *spec.Resource
 }
 
 func newView(t *itemtype, grants policy.Grants, handwritten bool) *view {
@@ -57,7 +62,16 @@ func (v *view) hidden(path string) bool {
 	if hidden, ok := v.hides()[path]; ok {
 		return hidden
 	}
-	return v.accessTo(path).Hidden(path)
+	if hidden, ok := v.unnamed.Load(path); ok {
+		return hidden.(bool)
+	}
+	const most, longest = 1000, 100
+	hidden := v.accessTo(path).Hidden(path)
+	if len(path) <= longest && v.remembered.Load() < most {
+		v.remembered.Add(1)
+		v.unnamed.Store(strings.Clone(path), hidden)
+	}
+	return hidden
 }
 
 func (v *view) accessTo(path string) policy.Access {
