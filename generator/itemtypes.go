@@ -30,7 +30,7 @@ func (r *reading) declareResources() {
 				r.diags.Errorf(pos, "RESOURCE_SCHEMA", `"*" takes the itemtypes of a JOE source, and there are none; give the source "schemas: PATH"`)
 			}
 			for _, member := range c.Node.Members() {
-				if !slices.Contains([]string{"include", "exclude", "prefix", "operations"}, member.Key) {
+				if !slices.Contains([]string{"include", "exclude", "prefix", "operations", "dateOrder"}, member.Key) {
 					r.diags.Errorf(member.KeyPos, "RESOURCE_KEY", `%s does not go with "*"; give it under an itemtype's own name`, member.Key)
 				}
 			}

@@ -16,7 +16,7 @@ import (
 )
 
 // everyResource, as a name under resources, stands for every JOE itemtype, and
-// holds the prefix, operations, include and exclude that all resources share.
+// holds the prefix, operations, dateOrder, include and exclude that all resources share.
 const everyResource = "*"
 
 var typedOperations = []string{"list", "get", "create", "update", "delete"}
@@ -39,7 +39,12 @@ func readTypedResources(r *reading) {
 	var labels []string
 	for _, res := range r.server.Resources {
 		own := r.config.Resources[res.Name]
+		res.DateOrder = every.DateOrder
+		if res.JOE {
+			res.SharedDateOrder = every.DateOrder
+		}
 		if own != nil {
+			res.DateOrder = cmp.Or(own.DateOrder, every.DateOrder)
 			r.adjustResource(res, own, known)
 		}
 		forms := r.forms(res)

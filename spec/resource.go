@@ -24,6 +24,11 @@ type Resource struct {
 	TenantField string      `json:"tenantField,omitempty"`
 	Hidden      []string    `json:"hideFields,omitempty"`
 	ReadOnly    []string    `json:"readOnlyFields,omitempty"`
+	// DateOrder says how to read a stored date such as 03/12/2026.
+	DateOrder DateOrder `json:"dateOrder,omitempty"`
+	// SharedDateOrder is the one that the config gives all of JOE's itemtypes, which holds
+	// for those that a live JOE adds.
+	SharedDateOrder DateOrder `json:"sharedDateOrder,omitempty"`
 	// Withheld lists the writes that the config's operations leave out. No
 	// built-in tool does them, not even in a plan.
 	Withheld []Action `json:"withheld,omitempty"`
@@ -33,6 +38,16 @@ type Resource struct {
 	// Pos is where a source declares the itemtype.
 	Pos Pos `json:"-"`
 }
+
+// A DateOrder says whether the day or the month comes first in a date that ends with its
+// year. Without one, the month is first before a slash, and the day before a dot.
+type DateOrder string
+
+// The orders.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+)
 
 // A Reference is a field that holds the ids of other records.
 type Reference struct {

@@ -44,7 +44,7 @@ func OwnedFields(r *spec.Resource) []string {
 // ShapeOf returns the shape of an itemtype's records, the server's fields included.
 func ShapeOf(r *spec.Resource) *shape.Shape {
 	text, time := &schema.Schema{Type: schema.String}, &schema.Schema{Type: schema.String, Format: "date-time"}
-	return shape.Declared(r.Schema, r.Defs).With(map[string]*schema.Schema{
+	return shape.Stored(r.Schema, r.Defs, r.DateOrder).With(map[string]*schema.Schema{
 		ID: text, Itemtype: text, Created: time, Updated(r): time, Rev: nil, Deleted: nil,
 	})
 }
@@ -85,7 +85,15 @@ func Join(path, name string) string {
 // and adds those that only the config declares.
 func Configured(live, compiled []*spec.Resource) []*spec.Resource {
 	byName := map[string]*spec.Resource{}
+	var shared spec.DateOrder
+	for _, c := range compiled {
+		shared = cmp.Or(shared, c.SharedDateOrder)
+	}
 	for _, r := range live {
+		if shared != "" && !slices.Contains(compiled, r) {
+			r = new(*r)
+			r.DateOrder = shared
+		}
 		byName[r.Name] = r
 	}
 	for _, c := range compiled {
@@ -95,6 +103,7 @@ func Configured(live, compiled []*spec.Resource) []*spec.Resource {
 		case r != nil && r != c:
 			r = new(*r)
 			r.TenantField, r.Withheld = cmp.Or(c.TenantField, r.TenantField), c.Withheld
+			r.DateOrder = c.DateOrder
 			r.Hidden, r.ReadOnly = slices.Concat(r.Hidden, c.Hidden), slices.Concat(r.ReadOnly, c.ReadOnly)
 			for _, ref := range c.References {
 				if ref.Configured {

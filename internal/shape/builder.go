@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/joinery-mcp/joinery/internal/spelling"
+	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
@@ -14,7 +16,8 @@ import (
 type builder struct {
 	defs schema.Lookup
 	// declared tells the shapes of Declared from those of Admitted.
-	declared bool
+	declared  bool
+	dateOrder spec.DateOrder
 
 	mu sync.Mutex
 	// shapes and joined are keyed by the addresses of schemas.
@@ -37,7 +40,7 @@ func (b *builder) root(s *schema.Schema) *Shape { return b.describe(cmp.Or(s, an
 // describe returns a new shape of the values that s admits. Others are further
 // schemas that speak of some of those values.
 func (b *builder) describe(s *schema.Schema, others []*schema.Schema) *Shape {
-	shape := &Shape{Schema: s, Types: s.Admits(b.defs), builder: b}
+	shape := &Shape{Schema: s, Types: s.Admits(b.defs), DateOrder: b.dateOrder, builder: b}
 	follow, all := schema.Unions|schema.Outcomes, s
 	if !b.declared {
 		follow |= schema.Dependents | schema.Tests
@@ -45,7 +48,9 @@ func (b *builder) describe(s *schema.Schema, others []*schema.Schema) *Shape {
 	if others != nil {
 		all = &schema.Schema{AllOf: []*schema.Schema{s}, AnyOf: others}
 	}
+	var schemas []*schema.Schema
 	for p, always := range all.Parts(b.defs, follow) {
+		schemas = append(schemas, p)
 		shape.parts = append(shape.parts, part{p, always})
 		shape.ReadOnly, shape.WriteOnly = shape.ReadOnly || p.ReadOnly, shape.WriteOnly || p.WriteOnly
 		shape.Format = cmp.Or(shape.Format, p.Format)
@@ -56,6 +61,9 @@ func (b *builder) describe(s *schema.Schema, others []*schema.Schema) *Shape {
 		if always && shape.Enum == nil {
 			shape.Enum = p.Enum
 		}
+	}
+	if b.declared {
+		shape.Texts = spelling.Enum(schemas)
 	}
 	return shape
 }

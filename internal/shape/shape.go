@@ -1,6 +1,6 @@
 // Package shape says what a schema says about each place in a value, looking
-// through references and combinators. Servers link it; it may import schema and
-// jsonvalue.
+// through references and combinators. Servers link it; it may import spec, schema,
+// jsonvalue and spelling.
 package shape
 
 import (
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
@@ -29,6 +30,9 @@ type Shape struct {
 	Required []string
 	// Withheld lists the members that a caller's view took out of any schema of the place.
 	Withheld []string
+	// DateOrder and Texts, a spelling.Enum, say how a stored value is read here.
+	DateOrder spec.DateOrder
+	Texts     string
 
 	builder *builder
 	// parts holds the schemas in which to look for the places inside.
@@ -55,7 +59,14 @@ func Admitted(s *schema.Schema, defs schema.Lookup) *Shape {
 // one branch of a union declares it, and an object with properties has no other
 // members unless its schema describes them.
 func Declared(s *schema.Schema, defs schema.Lookup) *Shape {
-	return newBuilder(defs, true).root(s)
+	return Stored(s, defs, "")
+}
+
+// Stored is Declared for records whose dates are written in an order.
+func Stored(s *schema.Schema, defs schema.Lookup, order spec.DateOrder) *Shape {
+	b := newBuilder(defs, true)
+	b.dateOrder = order
+	return b.root(s)
 }
 
 var anything = func() *Shape {

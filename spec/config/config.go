@@ -51,6 +51,7 @@ type Resource struct {
 	References     map[string]string `json:"references" doc:"The itemtype that each field refers to."`
 	HideFields     []string          `json:"hideFields" doc:"Fields that no caller sees."`
 	ReadOnlyFields []string          `json:"readOnlyFields" doc:"Fields that no caller writes."`
+	DateOrder      spec.DateOrder    `json:"dateOrder" enum:"dmy,mdy" doc:"Whether a stored date such as 03/12/2026 has its day or its month first. The default is the month."`
 	Names          map[string]string `json:"names" doc:"Tool names, by operation."`
 	Descriptions   map[string]string `json:"descriptions" doc:"Tool descriptions, by operation."`
 

@@ -64,6 +64,9 @@ func (c *comparison) resource(was, is *spec.Resource) {
 	if was.TenantField != is.TenantField {
 		add(tenancyChanged, "tenantField", "", describeSetting("the tenant field", orNil(was.TenantField), orNil(is.TenantField)))
 	}
+	if was.DateOrder != is.DateOrder {
+		add(dateOrderChanged, "dateOrder", "", describeSetting("the order of stored dates", orNil(string(was.DateOrder)), orNil(string(is.DateOrder))))
+	}
 	for _, action := range slices.Concat(without(was.Withheld, is.Withheld), without(is.Withheld, was.Withheld)) {
 		add(writesChanged, "withheld", "", fmt.Sprintf("%s %s offered, in plans too", action, nowOrNoLonger(slices.Contains(was.Withheld, action))))
 	}
@@ -87,7 +90,7 @@ func (c *comparison) resource(was, is *spec.Resource) {
 	if reflect.DeepEqual(x, y) {
 		return
 	}
-	for _, message := range settings(x, y, "def", "joe", "references", "tenantField", "hideFields", "readOnlyFields", "withheld") {
+	for _, message := range settings(x, y, "def", "joe", "references", "tenantField", "dateOrder", "hideFields", "readOnlyFields", "withheld") {
 		add(docsChanged, "", "", message)
 	}
 }

@@ -74,6 +74,7 @@ var (
 	fieldUnlocked     = rule("FIELD_UNLOCKED", Security)
 	fieldLocked       = rule("FIELD_LOCKED", Breaking)
 	tenancyChanged    = rule("TENANCY_CHANGED", Security)
+	dateOrderChanged  = rule("DATE_ORDER_CHANGED", Breaking)
 	referenceNarrowed = rule("REFERENCE_NARROWED", Breaking)
 	referenceWidened  = rule("REFERENCE_WIDENED", Additive)
 )

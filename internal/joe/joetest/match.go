@@ -159,8 +159,12 @@ func rank(v any) int {
 		return 1
 	case string:
 		return 2
+	case Object:
+		return 3
+	case []any:
+		return 4
 	}
-	return 3
+	return 5
 }
 
 // float is a number as JavaScript holds it, or zero.

@@ -3,7 +3,6 @@ package index
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
@@ -59,7 +58,7 @@ func (c *substringSearch) tokens(e query.Expr) (Tokens, bool) {
 
 func (c *substringSearch) tokensContaining(e query.Expr) (Tokens, bool) {
 	text, _ := e.Values[0].(string)
-	field, runs := c.layout.find(e.Field, Words), plainRun.FindAllString(strings.ToLower(text), -1)
+	field, runs := c.layout.find(e.Field, Words), plainRun.FindAllString(query.Fold(text), -1)
 	if field == nil || len(runs) == 0 || len(c.terms) == query.MaxWords || c.err != nil {
 		return Tokens{}, false
 	}

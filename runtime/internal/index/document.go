@@ -34,6 +34,9 @@ func (r Row) Record() stores.Record {
 	return stores.Record{Fields: r.fields, Version: Version(r.Version)}
 }
 
+// Deleted reports whether the row holds a deleted record.
+func (r Row) Deleted() bool { return query.Deleted(decode(r.JSON, membersOf(nil))) }
+
 // Version is the stores.Record.Version of a record that was written n times.
 func Version(n int64) string {
 	if n == 0 {

@@ -39,27 +39,37 @@ func Count(r Reader, q query.Query) (int, error) {
 		return total, err
 	}
 	itemtypes, err := r.Itemtypes(q.Itemtype)
+	if err != nil {
+		return 0, err
+	}
 	for _, t := range itemtypes {
-		c, exact := t.Layout.Narrow(q.Where)
-		if exact {
-			var n int
-			n, err = r.Count(t, c)
-			total += n
-		}
-		if !exact || errors.Is(err, ErrScan) {
-			var done bool
-			if done, err = visitContaining(r, t, q.Where, count); !done && err == nil {
-				err = scan(r, t, c, Walk{}, count)
-			}
-		}
-		if err == nil && q.Deleted {
+		n, err := countLive(r, t, q.Where, count)
+		if err == nil && (q.Deleted || !t.Layout.current()) {
 			err = scan(r, t, Cond{}, Walk{Deleted: true}, count)
 		}
 		if err != nil {
-			break
+			return 0, err
+		}
+		total += n
+	}
+	return total, nil
+}
+
+// countLive counts the live records that match e, or else visits a superset of them.
+func countLive(r Reader, t Itemtype, e query.Expr, visit Visit) (int, error) {
+	c, exact, err := newNarrower(r, t).cond(e)
+	if err != nil || c.never() {
+		return 0, err
+	}
+	if exact && t.Layout.current() {
+		if n, err := r.Count(t, c); !errors.Is(err, ErrScan) {
+			return n, err
 		}
 	}
-	return total, err
+	if done, err := visitContaining(r, t, e, visit); done || err != nil {
+		return 0, err
+	}
+	return 0, scan(r, t, c, Walk{}, visit)
 }
 
 func scan(r Reader, t Itemtype, c Cond, w Walk, visit Visit) error {
@@ -179,7 +189,7 @@ func (f *pageFiller) run(r Reader) error {
 }
 
 func (f *pageFiller) deleted(r Reader, t Itemtype) error {
-	if !f.q.Deleted {
+	if !f.q.Deleted && t.Layout.current() {
 		return nil
 	}
 	selection, err := r.Select(t, Cond{}, f.want, false)
@@ -196,14 +206,17 @@ func (f *pageFiller) live(r Reader, t Itemtype) error {
 		return err
 	}
 	var sorted *Field
-	want := f.want
+	want, n := f.want, newNarrower(r, t)
 	if want > 0 && len(f.q.Sort) > 0 && f.q.Sort[0].Field != query.ID {
 		sorted = t.Layout.find(f.q.Sort[0].Field, Sort, Filter)
-		if sorted == nil {
-			want = 0
+		if sorted == nil || n.shifted(f.q.Sort[0].Field) {
+			sorted, want = nil, 0
 		}
 	}
-	c, _ := t.Layout.Narrow(f.q.Where)
+	c, _, err := n.cond(f.q.Where)
+	if err != nil || c.never() {
+		return err
+	}
 	selection, err := r.Select(t, c, want, sorted != nil)
 	switch {
 	case err != nil:

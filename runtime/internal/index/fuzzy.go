@@ -115,14 +115,7 @@ func (s *searcher) add(given stores.Scope, t Itemtype) error {
 	for _, f := range sc.Fields {
 		words := t.Layout.find(f, Words)
 		if words == nil {
-			c, _ := t.Layout.Narrow(sc.Where)
-			return scan(s.r, t, c, Walk{}, func(row Row) bool {
-				s.consider(row, []indexedScope{sc})
-				if len(s.hits) > 2*s.limit+tierCandidates {
-					s.rank()
-				}
-				return true
-			})
+			return s.scan(sc, t)
 		}
 		sc.words = append(sc.words, words.ID)
 	}
@@ -139,6 +132,25 @@ func (s *searcher) add(given stores.Scope, t Itemtype) error {
 		s.indexed = append(s.indexed, sc)
 	}
 	return nil
+}
+
+// scan considers every record in a scope whose words have no index.
+func (s *searcher) scan(sc indexedScope, t Itemtype) error {
+	visit := func(row Row) bool {
+		s.consider(row, []indexedScope{sc})
+		if len(s.hits) > 2*s.limit+tierCandidates {
+			s.rank()
+		}
+		return true
+	}
+	c, _, err := newNarrower(s.r, t).cond(sc.Where)
+	if err == nil {
+		err = scan(s.r, t, c, Walk{}, visit)
+	}
+	if err != nil || t.Layout.current() {
+		return err
+	}
+	return scan(s.r, t, Cond{}, Walk{Deleted: true}, visit)
 }
 
 // consider scores a record in the first scope in which it matches, if any.

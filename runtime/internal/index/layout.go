@@ -6,7 +6,6 @@ package index
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec"
@@ -21,28 +20,44 @@ const (
 	Filter Role = "filter"
 	// Sort fields also have the key Absent when there is no value.
 	Sort Role = "sort"
+	// Odd fields have a key if a value is unreadable, and one if a time names no zone.
+	// Each Filter and Sort field with a type has one, so that its own keys stay single.
+	Odd Role = "odd"
 	// Words fields have a token for each word, and one for their number.
 	Words Role = "words"
 	// Tag fields have a token for each value, which narrows a text search.
 	Tag Role = "tag"
 )
 
+// format changes with the keys or tokens that a record gets, and with which records are
+// live. An index of another format is never used, and Define replaces it.
+const format = 1
+
 // A Field is one index of an itemtype. Stores keep its JSON form.
 type Field struct {
 	// ID is unique in the store, and never used again.
-	ID   int64      `json:"id"`
-	Path string     `json:"path"`
-	Kind query.Kind `json:"kind"`
-	Role Role       `json:"role"`
+	ID        int64          `json:"id"`
+	Path      string         `json:"path"`
+	Kind      query.Kind     `json:"kind"`
+	DateOrder spec.DateOrder `json:"dateOrder,omitempty"`
+	Enum      string         `json:"enum,omitempty"`
+	Role      Role           `json:"role"`
+	Format    int            `json:"format,omitempty"`
 	// Ready says that older records are indexed too, so that queries may use it.
 	Ready bool `json:"ready,omitempty"`
 }
 
 // Query returns the field that f indexes.
-func (f Field) Query() query.Field { return query.Field{Path: f.Path, Kind: f.Kind} }
+func (f Field) Query() query.Field {
+	return query.Field{Path: f.Path, Kind: f.Kind, DateOrder: f.DateOrder, Enum: f.Enum}
+}
 
 // Keyed reports whether f has keys rather than tokens.
-func (f Field) Keyed() bool { return f.Role == Filter || f.Role == Sort }
+func (f Field) Keyed() bool { return f.ordered() || f.Role == Odd }
+
+func (f Field) ordered() bool { return f.Role == Filter || f.Role == Sort }
+
+func (f Field) usable() bool { return f.Ready && f.Format == format }
 
 // A Layout is the indexes of one itemtype. The store keeps it, so that every
 // process that writes maintains the same ones.
@@ -53,12 +68,12 @@ type Layout []Field
 func (l Layout) Redefine(r *spec.Resource) Layout {
 	var next Layout
 	add := func(role Role, f query.Field) {
-		field := Field{Path: f.Path, Kind: f.Kind, Role: role}
-		sameIndex := func(o Field) bool { return o.Path == f.Path && (o.Role == role || o.Keyed() && field.Keyed()) }
+		field := Field{Path: f.Path, Kind: f.Kind, DateOrder: f.DateOrder, Enum: f.Enum, Role: role, Format: format}
+		sameIndex := func(o Field) bool { return o.Path == f.Path && (o.Role == role || o.ordered() && field.ordered()) }
 		if f.Path == "" || field.Keyed() && (f == query.ID || f == query.Itemtype) || slices.ContainsFunc(next, sameIndex) {
 			return
 		}
-		if i := slices.IndexFunc(l, func(o Field) bool { return o.Query() == f && o.Role == role }); i >= 0 {
+		if i := slices.IndexFunc(l, func(o Field) bool { return o.Query() == f && o.Role == role && o.Format == format }); i >= 0 {
 			field = l[i]
 		}
 		next = append(next, field)
@@ -81,6 +96,12 @@ func (l Layout) Redefine(r *spec.Resource) Layout {
 	}
 	for _, f := range query.Declared(r) {
 		add(Filter, f)
+	}
+	for _, f := range next {
+		if f.Kind != query.Untyped {
+			// Whether a value is readable does not depend on its enum.
+			add(Odd, query.Field{Path: f.Path, Kind: f.Kind, DateOrder: f.DateOrder})
+		}
 	}
 	for _, f := range query.Searchable(r) {
 		add(Words, f)
@@ -119,78 +140,17 @@ func (l Layout) Finish(done Layout) Layout {
 	return l
 }
 
-// find returns the ready index of a field in one of the roles, or nil.
+// current reports whether the store's marks of the itemtype's deleted records, and its
+// count of the others, follow this format. Until then a live record may be marked deleted.
+func (l Layout) current() bool { return slices.ContainsFunc(l, Field.usable) }
+
+// find returns the usable index of a field in one of the roles, or nil.
 func (l Layout) find(f query.Field, roles ...Role) *Field {
+	f.Zone = nil
 	for i, o := range l {
-		if o.Ready && o.Query() == f && slices.Contains(roles, o.Role) {
+		if o.Path == f.Path && o.usable() && o.Query() == f && slices.Contains(roles, o.Role) {
 			return &l[i]
 		}
 	}
 	return nil
 }
-
-// Keys that stand for no value. They sort after those that do.
-const (
-	Absent    = "z"
-	objectKey = "{"
-)
-
-// longestKey bounds a key, in characters. Longer values share their key.
-const longestKey = 64
-
-// Keys returns, sorted, the keys that a live record has in f.
-func (f Field) Keys(fields map[string]any) []string {
-	var keys []string
-	for _, v := range f.Query().Values(fields) {
-		keys = append(keys, key(v))
-	}
-	if keys != nil {
-		slices.Sort(keys)
-		return slices.Compact(keys)
-	}
-	if f.Role == Sort {
-		keys = append(keys, Absent)
-	}
-	if f.Query().Exists().Match(fields) {
-		keys = append(keys, objectKey)
-	}
-	return keys
-}
-
-// key is query.Key, cut to longestKey or at a NUL, which databases mishandle.
-// Cutting never reverses the order of two values.
-func key(v any) string {
-	k, n := query.Key(v), 0
-	for i, r := range k {
-		n++
-		if n > longestKey {
-			return k[:i]
-		}
-		if r <= 1 {
-			return k[:i] + "\x01"
-		}
-	}
-	return k
-}
-
-// isExactKey reports whether only one value has the key k.
-func isExactKey(k string) bool {
-	return utf8.RuneCountInString(k) < longestKey && !strings.HasSuffix(k, "\x01")
-}
-
-// A Span is the keys from From up to, but not including, To.
-type Span struct{ From, To string }
-
-// valueKeys spans the keys of all values.
-var valueKeys = Span{"n", "u"}
-
-// Only spans one key. No key lies between k and its To.
-func Only(k string) Span { return Span{k, k + "\x01"} }
-
-// Point reports whether s spans just the key From.
-func (s Span) Point() bool { return s == Only(s.From) }
-
-// Within returns the part of s that is also in other.
-func (s Span) Within(other Span) Span { return Span{max(s.From, other.From), min(s.To, other.To)} }
-
-func (s Span) has(k string) bool { return s.From <= k && k < s.To }

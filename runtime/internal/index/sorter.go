@@ -19,7 +19,7 @@ type sorter struct {
 func (s *sorter) run() error {
 	span := valueKeys
 	if len(s.q.After) > 0 {
-		k := key(s.q.After[0])
+		k := s.field.key(s.q.After[0])
 		var w Walk
 		if s.byIDWithin(k) {
 			w.Above, _ = s.q.After[1].(string)
@@ -44,7 +44,7 @@ func (s *sorter) run() error {
 			return false
 		}
 		s.page.Offer(fields, row)
-		if last := s.page.Last(); s.descending && last != nil && key(last[0]) == k {
+		if last := s.page.Last(); s.descending && last != nil && s.field.key(last[0]) == k {
 			rest, restKey = Walk{Below: row.ID}, k
 		}
 		return restKey == "" && !s.tieDone(k, row.ID, !s.descending)
@@ -61,7 +61,7 @@ func (s *sorter) run() error {
 // readTie reads the records whose sort key is k.
 func (s *sorter) readTie(k string, w Walk) error {
 	needsValue := func(e query.Expr) bool {
-		return e.Op > query.Not && e.Op != query.Exists && e.Field == s.field.Query()
+		return e.Op > query.Not && e.Op != query.Exists && e.Op != query.Unreadable && e.Field == s.field.Query()
 	}
 	if s.pastPage(k) || k == Absent && slices.ContainsFunc(conjuncts(s.q.Where), needsValue) {
 		return nil
@@ -81,7 +81,7 @@ func (s *sorter) readTie(k string, w Walk) error {
 // met under each, and counts only under the one that it sorts by.
 func (s *sorter) sortKey(row *Row, span Span) (fields map[string]any, k string, ok bool) {
 	fields = s.decode(row)
-	k = key(s.field.Query().SortValue(fields, s.descending))
+	k = s.field.key(s.field.Query().SortValue(fields, s.descending))
 	return fields, k, span.has(k) && (row.Key == "" || row.Key == k)
 }
 
@@ -91,14 +91,14 @@ func (s *sorter) pastPage(k string) bool {
 	if last == nil || last[0] == nil {
 		return false
 	}
-	edge := key(last[0])
+	edge := s.field.key(last[0])
 	return k == Absent || k != edge && (k < edge) == s.descending
 }
 
 // tieDone reports whether no record of the tie k that follows id can get on the page.
 func (s *sorter) tieDone(k, id string, ascendingIDs bool) bool {
 	last := s.page.Last()
-	return ascendingIDs && last != nil && s.byIDWithin(k) && key(last[0]) == k && query.Compare(id, last[1]) >= 0
+	return ascendingIDs && last != nil && s.byIDWithin(k) && s.field.key(last[0]) == k && query.Compare(id, last[1]) >= 0
 }
 
 // byIDWithin reports whether the query orders the tie k by id alone.

@@ -105,15 +105,21 @@ func (t translator) translate(e query.Expr, negated bool) translation {
 	}
 	path := e.Field.Path
 	switch {
-	case !t.canFilter(path), e.Op == query.Same, e.Op == query.Unreadable:
+	case !t.canFilter(path):
 		return untranslatable
 	case e.Op == query.In:
 		return equalsAny(e.Field, e.Values, negated)
+	case e.Op == query.Unreadable && negated:
+		return translation{everything, unreadable(e.Field)}
+	case e.Op == query.Unreadable:
+		return translation{unreadable(e.Field), everything}
 	case negated:
 		return untranslatable
+	case e.Op == query.During:
+		return translation{during(e.Field, e.Values), everything}
 	case e.Op == query.Exists:
 		return translation{on(path, "$exists", true), everything}
-	case e.Op == query.Contains:
+	case e.Op == query.Contains || e.Op == query.Same:
 		return containing(e.Field, text(e.Values[0]))
 	case e.Op == query.Regexp:
 		// The pattern itself could keep a backtracking engine busy for hours.
@@ -142,6 +148,9 @@ func (t translator) canFilter(path string) bool {
 	return plainPath.MatchString(path) && !specialPath.MatchString(path)
 }
 
+// mostPatterns bounds the patterns for one test.
+const mostPatterns = 20
+
 // equalsAny covers "has one of the values" by their spellings.
 func equalsAny(f query.Field, values []any, negated bool) translation {
 	// JOE holds a number as a float, so to it more numbers are equal than to us.
@@ -151,11 +160,11 @@ func equalsAny(f query.Field, values []any, negated bool) translation {
 		s, _ := v.(string)
 		n, isNumber := v.(json.Number)
 		switch {
-		case f.Kind == query.Date || f.Kind == query.DateTime:
-			patterns = append(patterns, and(comparison(f, query.Gte, s).superset, comparison(f, query.Lte, s).superset))
+		case f.Kind == query.Date || f.Kind == query.DateTime || f.Kind == query.Time:
+			patterns = append(patterns, during(f, []any{s, s}))
 		case f.Kind == query.Bool:
 			sure = append(sure, spellings(v == true)...)
-			patterns = append(patterns, on(f.Path, "$regex", `[^a-zA-Z]`))
+			patterns = append(patterns, on(f.Path, "$regex", `\W`))
 		case isNumber:
 			numbers = append(numbers, n)
 			if f.Kind == query.Number {
@@ -168,10 +177,12 @@ func equalsAny(f query.Field, values []any, negated bool) translation {
 		default:
 			sure = append(sure, v)
 		}
+		if f.Enum != "" {
+			patterns = append(patterns, and(on(f.Path, "$regex", anyCase(s)), otherText(f.Path, s)))
+		}
 	}
-	const mostPatterns = 20
 	if len(patterns) > mostPatterns {
-		patterns = []filter{on(f.Path, "$regex", `\S`)}
+		patterns = []filter{on(f.Path, "$regex", `^`)}
 	}
 	uncertain := or(append(patterns, oneOf(f.Path, numbers))...)
 	if negated {
@@ -180,16 +191,21 @@ func equalsAny(f query.Field, values []any, negated bool) translation {
 	return translation{or(oneOf(f.Path, sure), uncertain), uncertain}
 }
 
-// spellings lists a boolean, and its name in every mix of cases.
+// spellings lists a boolean, its digit, and its names in every mix of cases.
 func spellings(yes bool) []any {
-	name := map[bool]string{true: "true", false: "false"}[yes]
-	all := []any{yes}
-	for mix := range 1 << len(name) {
-		letters := []byte(name)
-		for i := range letters {
-			letters[i] -= byte(mix>>i&1) * ('a' - 'A')
+	digit, names := "0", []string{"false", "no"}
+	if yes {
+		digit, names = "1", []string{"true", "yes"}
+	}
+	all := []any{yes, digit, json.Number(digit)}
+	for _, name := range names {
+		for mix := range 1 << len(name) {
+			letters := []byte(name)
+			for i := range letters {
+				letters[i] -= byte(mix>>i&1) * ('a' - 'A')
+			}
+			all = append(all, string(letters))
 		}
-		all = append(all, string(letters))
 	}
 	return all
 }
@@ -198,7 +214,7 @@ func containing(f query.Field, part string) translation {
 	if part == "" || f.Kind != query.Text && f.Kind != query.Untyped {
 		return translation{on(f.Path, "$exists", true), everything}
 	}
-	return translation{or(on(f.Path, "$regex", anyCase(part)), notText(f.Path)), everything}
+	return translation{or(on(f.Path, "$regex", foldingAround(part)), notText(f.Path)), everything}
 }
 
 func anyNumber(path string) filter { return on(path, "$gte", json.Number("-1.7976931348623157e308")) }

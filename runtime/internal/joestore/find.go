@@ -109,10 +109,26 @@ func (f *pageFiller) past(order query.Order, position []any, backwards bool) fil
 	if order.Field == query.ID && f.orderedIDs {
 		return on(query.ID.Path, operators[passing], position[0])
 	}
-	return and(
-		f.superset(order.Field.Test(reaching, position[0])),
-		or(f.pastID(position, backwards), f.superset(order.Field.Test(passing, position[0]))),
-	)
+	field, spelt := order.Field, text(position[0])
+	beyond := f.superset(field.Test(passing, position[0]))
+	if spelt != "" && field.Folds() {
+		// A sort tells apart the spellings of a text, which a range does not.
+		beyond = or(otherText(field.Path, spelt), notText(field.Path))
+	}
+	within := and(f.superset(field.Test(reaching, position[0])), or(f.pastID(position, backwards), beyond))
+	if field.Kind == query.Untyped {
+		// A range keeps to one type, and a sort goes on through the others.
+		return or(within, otherTypes(field.Path, position[0]))
+	}
+	return within
+}
+
+// otherTypes matches the scalars that a range from v leaves out for their type.
+func otherTypes(path string, v any) filter {
+	if _, isText := v.(string); isText {
+		return notText(path)
+	}
+	return or(on(path, "$gt", ""), oneOf(path, []any{true, false}))
 }
 
 // pastID covers the same among records that tie on the first sort key.

@@ -12,9 +12,12 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/internal/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/spelling"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 var (
@@ -28,19 +31,28 @@ var (
 
 type n = json.Number
 
+var currencies = spelling.Enum([]*schema.Schema{{Enum: []any{"EUR", "USD"}}})
+
 // drift holds ways in which JOE stores each field.
 var drift = []struct {
 	field  query.Field
 	stored []any
 }{
-	{name, []any{"Ann", "ann", "İzmir", "a.b", "31", n("31"), n("4.5"), true, "true", "😀", "～", "a\nb", "(x)"}},
-	{points, []any{n("31"), "31", " 31 ", "031", "31.0", "3.1e1", "+31", n("0"), "0", "-0", ".5", n("0.5"), n("-2"), "-2", n("310"), "n/a", true, n("9007199254740993"), "30.5", "32", "29", "100", "9", "0.5e2", "-31", "1.", n("30.5"), n("100")}},
-	{due, []any{"2026-01-09", "01/09/2026", "1/9/2026", "2026-1-9", "2026-01-9", " 2026-01-10", "2026/1/10", "2026-01-09T23:30:00-05:00", "12/31/2025", "2026-10-01", "2026-13-45", "soon", n("5"), "1/10/2026 3:04 PM", "01/08/2026", "10/1/2026", "1/9/2027", "02/01/2026", "1/31/2030"}},
+	{name, []any{"Ann", "ann", "İzmir", "a.b", "31", n("31"), n("4.5"), true, "true", "😀", "～", "a\nb", "(x)", "Núñez", "Nun\u0303ez", "nunez", "Straße", "STRASSE", " Ann ", "Ørsted", "Йод", "иод", "한국", "ﬁn"}},
+	{query.Field{Path: "currency", Kind: query.Text, Enum: currencies}, []any{"EUR", "eur", "Eur", "USD", "usd", "gbp", "EURO"}},
+	{query.Field{Path: "opens", Kind: query.Time}, []any{"09:00:00+02:00", "07:00:00Z", "08:00:00Z", "7:00 am", "25:00:00Z", "noon"}},
+	{query.Field{Path: "paid", Kind: query.Date, DateOrder: spec.DayFirst}, []any{"09/01/2026", "1/9/2026", "01/25/2026", "25/01/2026", "2026-01-09", "31/04/2026", "9-1-2026", "29/02/2028"}},
+	{query.Field{Path: "seen", Kind: query.DateTime, Zone: time.FixedZone("", -11*3600)}, []any{
+		"2026-01-09", "2026-01-09 23:30", "2026-01-10T10:30:00.000Z", "2026-01-10T11:00:00Z", "1/9/2026 11:30 PM", "Jan 9, 2026 11:30 pm", "12/31/2025 23:00",
+		"1/11/2026 0:30 +14:00", "2026-01-01T10:00:00.000Z", "2026-02-30T10:00:00.000Z", "2026-01-09T24:00:00Z",
+	}},
+	{points, []any{n("31"), "31", " 31 ", "031", "31.0", "3.1e1", "+31", n("0"), "0", "-0", ".5", n("0.5"), n("-2"), "-2", n("310"), "n/a", true, n("9007199254740993"), "30.5", "32", "29", "100", "9", "0.5e2", "-31", "1.", n("30.5"), n("100"), "1,031.00", "1.031,00", "1 031", n("1031"), "30,5", "1,031", "1.2.3", "-"}},
+	{due, []any{"2026-01-09", "01/09/2026", "1/9/2026", "2026-1-9", "2026-01-9", " 2026-01-10", "2026/1/10", "2026-01-09T23:30:00-05:00", "12/31/2025", "2026-10-01", "2026-13-45", "soon", n("5"), "1/10/2026 3:04 PM", "01/08/2026", "10/1/2026", "1/9/2027", "02/01/2026", "1/31/2030", "25/12/2026", "9.1.2026", "January 9, 2026", "9 Jan 2026", "2026.1.9", "02/30/2026", "2026-02-29", "25-12-2025"}},
 	{updated, []any{
 		"2026-01-09T10:00:00.000Z", "2026-01-09T10:00:00.001Z", "2026-01-09T10:00:00Z", "2026-01-09T10:00:00.0005Z", "2026-01-10T09:00:00+23:00",
 		"2026-01-08T23:00:00-11:00", "2026-01-09", "2026-01-09 10:00", "2026-01-09t10:00:00.000z", "2026-01-09T9:00:00.0000Z", "1/9/2026 10:00", "2026-02-01T00:00:00.000Z",
 	}},
-	{done, []any{true, false, "true", "TRUE", " true", "False", "yes", n("1")}},
+	{done, []any{true, false, "true", "TRUE", " true", "False", "yes", n("1"), "No", "0", n("0"), " 1", "on", n("2"), n("0.5")}},
 	{query.Field{Path: "extra"}, []any{"31", n("31"), true, "x", n("2")}},
 	{query.Field{Path: "lines.qty", Kind: query.Number}, []any{n("1"), "2", n("3")}},
 }
@@ -68,7 +80,7 @@ func drifted(r *rand.Rand, count int) []object {
 			}
 		}
 		if r.IntN(5) == 0 {
-			record["_deleted"] = pick(r, []any{true, "true", false, "false", "False", nil})
+			record["_deleted"] = pick(r, []any{true, "true", false, "false", "False", nil, "", n("0"), n("1")})
 		}
 		records[i] = record
 	}
@@ -83,10 +95,10 @@ func condition(r *rand.Rand, depth int) query.Expr {
 	case kind < 4:
 		return d.field.Test(pick(r, []query.Op{query.Lt, query.Lte, query.Gt, query.Gte}), pick(r, d.stored))
 	case kind == 4:
-		return pick(r, []query.Expr{d.field.Exists(), {}, query.Any()})
+		return pick(r, []query.Expr{d.field.Exists(), {}, query.Any(), d.field.Unreadable(), query.Negate(d.field.Unreadable()), name.Same(pick(r, []string{"ANN", "nuñez", "strasse"}))})
 	case kind == 5:
 		return pick(r, []query.Expr{
-			d.field.Test(query.Contains, pick(r, []string{"AN", "iz", "3", ".", "(", "😀", "ru", "01"})),
+			d.field.Test(query.Contains, pick(r, []string{"AN", "iz", "3", ".", "(", "😀", "ru", "01", "NUÑ", "ass", "orst", "йо", "한", "fi"})),
 			d.field.Test(query.Regexp, pick(r, []string{"^a.b$", "(?i)ANN", "n+$", `\d`, "x|3"})),
 		})
 	case kind%3 == 0:
@@ -182,15 +194,20 @@ func TestCommonQueriesFitASmallBudget(t *testing.T) {
 			{Where: points.Test(query.Gt, n("7900.5")), Sort: []query.Order{{Field: points, Descending: true}}},
 			{Where: query.All(due.Test(query.Gte, "2024-02-27"), due.Test(query.Lt, "2024-03-05")), Sort: []query.Order{{Field: due}}},
 			{Where: name.Test(query.Contains, "task 471")},
+			{Where: name.Same("TASK 4711")},
+			{Where: updated.Is("2024-03-04"), Sort: []query.Order{{Field: name, Descending: true}}},
 		} {
 			q.Itemtype, q.Limit = "task", 20
 			page := b.wantPage(t, q, all)
 			q.After = q.Position(page[len(page)-1])
 			b.wantPage(t, q, all)
 		}
-		q := query.Query{Itemtype: "task", Where: query.All(status.Is("open"), query.Negate(done.Is(true)))}
-		if count, err := b.store.Count(t.Context(), q); err != nil || count != query.Count(q, all, itself) {
-			t.Errorf("Count = %d, %v", count, err)
+		unreadable := query.Any(name.Unreadable(), points.Unreadable(), due.Unreadable(), done.Unreadable(), updated.Unreadable())
+		for _, where := range []query.Expr{query.All(status.Is("open"), query.Negate(done.Is(true))), unreadable, query.Negate(unreadable)} {
+			q := query.Query{Itemtype: "task", Where: where}
+			if count, err := b.store.Count(t.Context(), q); err != nil || count != query.Count(q, all, itself) {
+				t.Errorf("Count = %d, %v", count, err)
+			}
 		}
 	}
 }

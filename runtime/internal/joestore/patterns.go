@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 )
 
@@ -22,25 +24,22 @@ func digitsOf(n json.Number) string {
 	mantissa, _, _ := strings.Cut(strings.ToLower(string(n)), "e")
 	digits := strings.Trim(strings.ReplaceAll(mantissa, ".", ""), "-0")
 	if digits == "" {
-		return `^\D*0[0.]*(\D|$)`
+		return `^\D*0[0.,]*(\D|$)`
 	}
-	return `^\D*(0[0.]*)?` + strings.Join(strings.Split(digits, ""), `\.?`) + `[0.]*(\D|$)`
+	return `^\D*(0[0.,]*)?` + strings.Join(strings.Split(digits, ""), `\D?`) + `[0.]*(\D|$)`
 }
 
-// anyCase matches the start of part, whatever its case.
-func anyCase(part string) string {
-	const longest = 100
-	var pattern strings.Builder
-	for i, r := range []rune(strings.ToLower(part)) {
+// anyCase matches the text, or one that begins like a long one, whatever its case.
+func anyCase(text string) string {
+	const longest = 40
+	pattern := "^"
+	for i, r := range []rune(text) {
 		if i == longest || r >= firstSurrogate || r < ' ' {
-			break
+			return pattern
 		}
-		pattern.WriteString(letter(r, ""))
+		pattern += letter(r, "")
 	}
-	if pattern.Len() == 0 {
-		return "^"
-	}
-	return pattern.String()
+	return pattern + "$"
 }
 
 // letter matches r in every case and, if r has cases, the characters of a class.
@@ -51,7 +50,7 @@ func letter(r rune, class string) string {
 	}
 	switch {
 	case r == 'i':
-		cases = append(cases, 'İ')
+		cases = append(cases, 'İ', 'ı')
 	case len(cases) == 1:
 		return regexp.QuoteMeta(string(r))
 	}
@@ -77,24 +76,41 @@ func literalOf(pattern string) string {
 	return string(longest)
 }
 
+// ligatures holds the letters that query.Fold writes as two.
+var ligatures = map[string]string{"ss": "ßẞ", "ae": "æÆǣǢǽǼ", "oe": "œŒ", "th": "þÞ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ", "ij": "ĳĲ"}
+
 // wordPattern matches a word as query.Words gives it, in any case and with any accents.
 func wordPattern(word []rune) string {
 	var pattern strings.Builder
-	for _, r := range word {
-		switch {
-		case r >= firstSurrogate || unicode.Is(unicode.Hangul, r):
-			// Words takes such characters apart, so the stored ones are not these.
+	for i := 0; i < len(word); i++ {
+		if word[i] >= firstSurrogate {
 			return "[^ -~]"
-		case r <= unicode.MaxASCII:
-			pattern.WriteString(letter(r, "À-ɏḀ-ỿ"))
-		default:
-			pattern.WriteString(letter(r, "Ά-ΐά-ΰϊ-ώЁЇЙйёї"))
 		}
-		if !unicode.IsDigit(r) {
-			pattern.WriteString("[\u0300-\u036f]?")
+		if joined, ok := ligatures[string(word[i:min(i+2, len(word))])]; ok {
+			pattern.WriteString("(" + accented(word[i]) + accented(word[i+1]) + "|[" + joined + "])")
+			i++
+		} else {
+			pattern.WriteString(accented(word[i]))
 		}
 	}
 	return pattern.String()
+}
+
+// accented matches a letter of a word, and its accents.
+func accented(r rune) string {
+	const accents = "[\u0300-\u036f]*"
+	parts := []rune(norm.NFD.String(string(r)))
+	switch {
+	case unicode.IsDigit(r):
+		return string(r)
+	case r <= unicode.MaxASCII:
+		return letter(r, "À-ɏḀ-ỿ") + accents
+	case len(parts) > 1:
+		return "(" + letter(r, "") + "|" + letter(parts[0], "") + string(parts[1:]) + ")"
+	case unicode.In(r, unicode.Hebrew, unicode.Arabic):
+		return "[" + string(r) + "آ-ئ][" + combining + "]*"
+	}
+	return letter(r, "Ά-ΐά-ΰϊ-ώἀ-ῼЀЁЍѐёѝ") + accents
 }
 
 // typoPattern matches a word despite one typo.

@@ -20,17 +20,10 @@ func Respell(stored any, sh *shape.Shape) (any, bool) {
 	switch {
 	case isText && text == "":
 		return stored, sh.Types.Has(schema.String) && sh.Format == "" && (sh.Enum == nil || slices.Contains(sh.Enum, stored))
-	case sh.Is(schema.String) && sh.Format == "date":
-		if t, ok := spelling.Time(stored); ok {
-			return t.Format(time.DateOnly), true
-		}
-	case sh.Is(schema.String) && sh.Format == "date-time":
-		if _, err := time.Parse(time.RFC3339, text); err == nil {
-			break
-		}
-		if t, ok := spelling.Instant(stored); ok {
-			return t.Format(time.RFC3339Nano), true
-		}
+	case isText && sh.Is(schema.String):
+		return respellText(text, sh), true
+	case sh.Is(schema.String) && (sh.Format == "date" || sh.Format == "date-time"):
+		// A number is no date, and stays a number.
 	case hasOneScalarType(sh):
 		if value, ok := retype(stored, sh.Types); ok {
 			return value, true
@@ -39,18 +32,51 @@ func Respell(stored any, sh *shape.Shape) (any, bool) {
 	return stored, true
 }
 
+func respellText(text string, sh *shape.Shape) string {
+	const clock = "15:04:05.999999999Z07:00"
+	switch sh.Format {
+	case "date":
+		if m, ok := spelling.Date(text, sh.DateOrder); ok {
+			return m.Written.Format(time.DateOnly)
+		}
+	case "date-time":
+		if _, err := time.Parse(time.RFC3339, text); err != nil {
+			return respellInstant(text, sh)
+		}
+	case "time":
+		_, err := time.Parse(clock, strings.ToUpper(text))
+		if t, ok := spelling.Clock(text); ok && err != nil {
+			return t.Format(clock)
+		}
+	default:
+		return spelling.Member(text, sh.Texts)
+	}
+	return text
+}
+
+// respellInstant gives a time without a zone the server's offset, so that it shows the
+// day and the hour that were stored.
+func respellInstant(text string, sh *shape.Shape) string {
+	m, isDate := spelling.Date(text, sh.DateOrder)
+	t, ok := m.Instant(time.Local)
+	if !isDate || !ok {
+		return text
+	}
+	// RFC 3339 cannot write the seconds that offsets once had.
+	if _, offset := t.Local().Zone(); !m.HasZone && offset%60 == 0 {
+		t = t.Local()
+	}
+	return t.Format(time.RFC3339Nano)
+}
+
 func hasOneScalarType(sh *shape.Shape) bool {
 	return sh.Is(schema.String) || sh.Is(numeric) || sh.Is(schema.Boolean)
 }
 
-// retype reads text as a number or a boolean, and those as text, if that is wanted.
+// retype reads text as a number, either as a boolean, and those as text, if that is wanted.
 func retype(v any, want schema.Types) (any, bool) {
-	if _, isText := v.(string); !isText {
-		text, ok := spelling.Text(v)
-		if ok && want.Has(schema.String) {
-			return text, true
-		}
-		return nil, false
+	if _, isText := v.(string); !isText && want.Has(schema.String) {
+		return spelling.Text(v)
 	}
 	if want.Has(numeric) {
 		if n, ok := spelling.Number(v); ok {

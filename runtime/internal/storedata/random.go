@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"time"
 
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
@@ -20,23 +21,27 @@ type Random struct {
 
 var (
 	long  = strings.Repeat("é", 70)
-	words = strings.Fields("alpha alpine alps beta betamax bat gamma Gämma grammar accommodation accordion website web site 12 123 go жизнь")
+	zones = []*time.Location{time.UTC, time.FixedZone("", -5*3600), time.FixedZone("", 14*3600)}
+	words = strings.Fields("alpha alpine alps beta betamax bat gamma Gämma grammar accommodation accordion website web site 12 123 go жизнь Straße strasse Ørsted Núñez йод")
 )
 
 // NewRandom returns a seeded Random. plain is as in storetest.Subject.
 func NewRandom(seed uint64, plain bool) *Random {
-	numbers := []any{"31", " 4", "", "many", "-0.5", json.Number("31"), json.Number("4"), json.Number("-7"), json.Number("0"), json.Number("2.5")}
-	r := &Random{Rand: rand.New(rand.NewPCG(seed, 0)), plain: plain, paths: strings.Fields("name org owner priority done due mixed tags lines.qty created extra")}
+	numbers := []any{"31", " 4", "", "many", "-0.5", "1,004.00", "2,5", "1,004", json.Number("31"), json.Number("4"), json.Number("-7"), json.Number("0"), json.Number("2.5")}
+	r := &Random{Rand: rand.New(rand.NewPCG(seed, 0)), plain: plain, paths: strings.Fields("name org owner priority done due mixed tags lines.qty created seen opens currency extra")}
 	if !plain {
 		numbers = append(numbers, json.Number("9007199254740992"), json.Number("9007199254740993"), "9007199254740993", json.Number("3.1e1"))
 		r.paths = append(r.paths, "a.b", "$cost")
 	}
-	texts := []any{"a", "a", "a", "B", "ab", "", "$a", "31", json.Number("31"), true, long + "a", long + "Web", "a\x00b", "a\x00a"}
-	dates := []any{"2026-03-04", "03/04/2026", "4/3/2026", "2025-12-31T23:30:00-05:00", "2026-01-01T04:30:00.000Z", "", "soon"}
+	texts := []any{"a", "a", "a", "B", "ab", "", "$a", "31", json.Number("31"), true, long + "a", long + "Web", "a\x00b", "a\x00a",
+		"A", "á", "a\u0301", " a ", "b", "Ab", "a\x02", "Aß", "ass", long[:100], strings.ToUpper(long[:100])}
+	dates := []any{"2026-03-04", "03/04/2026", "4/3/2026", "2025-12-31T23:30:00-05:00", "2026-01-01T04:30:00.000Z", "", "soon", "25/12/2026", "4 Mar 2026"}
+	times := []any{"2026-03-08", "2026-03-08T04:59:59Z", "2026-03-08T05:00:00Z", "2026-03-09T03:59:59.5Z", "2026-03-09T04:00:00Z", "2026-03-09", "soon"}
 	r.values = map[string][]any{
 		"name": texts, "org": {"x", "x", "x", "y"}, "owner": texts, "tags": texts, "mixed": append(texts, numbers...), "extra": texts,
-		"priority": numbers, "lines.qty": numbers, "a.b": numbers, "$cost": numbers, "due": dates, "created": dates,
-		"done": {true, false, "true", "False", ""}, "_id": {"r1", "r20", "r3", "r77"},
+		"priority": numbers, "lines.qty": numbers, "a.b": numbers, "$cost": numbers, "due": dates, "created": append(times[1:5:5], dates[3:5]...),
+		"seen": append(times, "2026-03-08 23:30", "March 7, 2026 11:30 pm", "9999-12-31"), "opens": {"09:00:00+02:00", "07:00:00Z", "8:00 am", "20:00:00-05:00", "noon"},
+		"currency": {"EUR", "eur", "USD", "gbp"}, "done": {true, false, "true", "False", "", "yes", json.Number("0"), "on"}, "_id": {"r1", "r20", "r3", "r77"},
 	}
 	return r
 }
@@ -54,6 +59,9 @@ func (r *Random) Record(n int) stores.Record {
 	}
 	if r.IntN(5) == 0 {
 		fields["_deleted"] = Pick[any](r, true, "true", false, "False")
+		if !r.plain && r.IntN(3) == 0 {
+			fields["_deleted"] = Pick[any](r, nil, "", json.Number("0"), json.Number("1"))
+		}
 	}
 	for _, path := range r.paths {
 		v := r.value(path)
@@ -93,7 +101,11 @@ func (r *Random) field() query.Field {
 	if r.IntN(20) == 0 {
 		return query.ID
 	}
-	return Field(Pick(r, r.paths...))
+	f := Field(Pick(r, r.paths...))
+	if f.Kind == query.DateTime {
+		f.Zone = Pick(r, zones...)
+	}
+	return f
 }
 
 func (r *Random) expr(depth int) query.Expr {
@@ -109,9 +121,9 @@ func (r *Random) expr(depth int) query.Expr {
 	case 5:
 		return query.All(bound(), bound())
 	case 6:
-		return f.Exists()
+		return Pick(r, f.Exists(), f.Unreadable(), query.Negate(f.Unreadable()), f.Same(fmt.Sprint(r.value(f.Path))), Field("created").Is("2026-03-08", "2026-01-01"))
 	case 7:
-		part := Pick(r, "A", "LPH", "ämma", "a bet", "123", "zebra", "web")
+		part := Pick(r, "A", "LPH", "ämma", "a bet", "123", "zebra", "web", "STRASS", "nunez")
 		either := query.Any(Field("name").Test(query.Contains, part), Field("info").Test(query.Contains, part))
 		return Pick(r, either, f.Test(query.Contains, part), f.Test(query.Regexp, "^[a3]"))
 	case 8:

@@ -28,6 +28,7 @@ func Resources() []*spec.Resource {
 		Schema: object(map[string]*schema.Schema{
 			"name": text, "info": text, "org": text, "owner": text, "priority": number, "a.b": number, "$cost": number,
 			"done": {Type: schema.Boolean}, "due": {Type: schema.String, Format: "date"}, "mixed": {},
+			"seen": {Type: schema.String, Format: "date-time"}, "opens": {Type: schema.String, Format: "time"}, "currency": {Enum: []any{"EUR", "USD"}},
 			"tags":  {Type: schema.Array, Items: text},
 			"lines": {Type: schema.Array, Items: object(map[string]*schema.Schema{"qty": number})},
 		}),

@@ -30,6 +30,9 @@ func (s records) Define(ctx context.Context, resources []*spec.Resource) error {
 		return failure(ctx, err)
 	}
 	for name, fields := range pending {
+		if err := s.db.revive(ctx, name); err != nil {
+			return failure(ctx, err)
+		}
 		if err := s.db.reindex(ctx, name, fields); err != nil {
 			return failure(ctx, err)
 		}
@@ -81,6 +84,23 @@ func (db *DB) setLayout(tx context.Context, name string, layout index.Layout) er
 	text, err := json.Marshal(layout)
 	if err == nil {
 		_, err = db.itemtypes.ReplaceOne(tx, bson.M{"_id": name}, itemtype{name, string(text)}, options.Replace().SetUpsert(true))
+	}
+	return err
+}
+
+// revive unmarks the records that an older format took for deleted. A record that is
+// written meanwhile is passed over, since its commit has marked it rightly.
+func (db *DB) revive(ctx context.Context, name string) error {
+	var writes []mongo.WriteModel
+	err := reader{ctx, db}.rows(bson.M{"itemtype": name, "deleted": true}, options.Find(), func(row index.Row) bool {
+		if !row.Deleted() {
+			unchanged := bson.M{"_id": row.ID, "version": row.Version}
+			writes = append(writes, mongo.NewUpdateOneModel().SetFilter(unchanged).SetUpdate(bson.M{"$set": bson.M{"deleted": false}}))
+		}
+		return true
+	})
+	if err == nil && len(writes) > 0 {
+		_, err = db.records.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // All holds when every one of args does.
@@ -33,16 +34,29 @@ func Any(args ...Expr) Expr {
 // Negate holds when e does not.
 func Negate(e Expr) Expr { return Expr{Op: Not, Args: []Expr{e}} }
 
-// Is holds when the field has one of the values. It normalizes them, and leaves
-// out those that do not fit the field.
+// Is holds when the field has one of the values, as [Field.Read] reads them. It leaves
+// out those that do not fit the field. Text must be the same to the byte.
 func (f Field) Is(values ...any) Expr {
-	e := Expr{Op: In, Field: f}
+	is, days := Expr{Op: In, Field: f}, Expr{Op: During, Field: f}
 	for _, v := range values {
-		if v, ok := f.Kind.Normalize(v); ok {
-			e.Values = append(e.Values, v)
+		v, ok := f.Read(v)
+		first, last, isDay := f.day(v)
+		switch {
+		case isDay && first < last:
+			days.Values = append(days.Values, first, last)
+		case ok && !isDay:
+			is.Values = append(is.Values, v)
 		}
 	}
-	return e
+	slices.SortFunc(days.Values, Compare)
+	days.Values = slices.Compact(days.Values)
+	switch {
+	case days.Values == nil:
+		return is
+	case is.Values == nil:
+		return days
+	}
+	return Any(is, days)
 }
 
 // OneOf is [Field.Is] for names and ids. Without any that is a value, as for a caller
@@ -52,7 +66,7 @@ func (f Field) OneOf(texts ...string) Expr {
 	for i, text := range texts {
 		values[i] = text
 	}
-	if test := f.Is(values...); len(test.Values) > 0 {
+	if test := f.Is(values...); len(test.Values)+len(test.Args) > 0 {
 		return test
 	}
 	return Any()
@@ -62,12 +76,31 @@ func (f Field) OneOf(texts ...string) Expr {
 // does not fit the field matches no record.
 func (f Field) Test(op Op, v any) Expr {
 	if op == Contains || op == Regexp {
-		return Expr{Op: op, Field: f, Values: []any{v}}
+		return Expr{Op: op, Field: f.written(), Values: []any{v}}
 	}
-	if v, ok := f.Kind.Normalize(v); ok {
-		return Expr{Op: op, Field: f, Values: []any{v}}
+	v, ok := f.Read(v)
+	if !ok {
+		return Any()
 	}
-	return Any()
+	if first, last, isDay := f.day(v); isDay {
+		v = first
+		if op == Lte || op == Gt {
+			v = last
+		}
+	}
+	return Expr{Op: op, Field: f, Values: []any{v}}
+}
+
+// written returns the field as a search for text reads it: a Time as it is stored, and a
+// DateTime in UTC, so that the words in an index do not depend on a server's zone.
+func (f Field) written() Field {
+	switch f.Kind {
+	case Time:
+		f.Kind = Text
+	case DateTime:
+		f.Zone = time.UTC
+	}
+	return f
 }
 
 // Exists holds when the field has a value, or an object.
@@ -86,7 +119,7 @@ func (f Field) Same(text string) Expr {
 // other test passes over: "soon" for a date, or an object for text. Null and "" are
 // merely absent, and an Untyped field reads everything.
 func (f Field) Unreadable() Expr {
-	if f.Kind == Untyped {
+	if f.Kind == Untyped || f == ID || f == Itemtype {
 		return Any()
 	}
 	return Expr{Op: Unreadable, Field: f}
@@ -124,17 +157,12 @@ func (e Expr) Matcher() func(fields map[string]any) bool {
 		return func(fields map[string]any) bool {
 			return reach(fields, e.Field.Path, func(stored any) bool {
 				_, isObject := stored.(map[string]any)
-				_, isValue := e.Field.Kind.Normalize(stored)
+				_, isValue := e.Field.Value(stored)
 				return isObject || isValue
 			})
 		}
 	case Unreadable:
-		return func(fields map[string]any) bool {
-			return reach(fields, e.Field.Path, func(stored any) bool {
-				_, isValue := e.Field.Kind.Normalize(stored)
-				return !isValue && stored != nil && stored != ""
-			})
-		}
+		return e.Field.HasUnreadable
 	}
 	test := e.test()
 	return func(fields map[string]any) bool { return e.Field.some(fields, test) }
@@ -153,21 +181,24 @@ func (e Expr) test() func(any) bool {
 	text, _ := operand.(string)
 	switch e.Op {
 	case Contains:
-		part := strings.ToLower(text)
-		return onText(func(s string) bool { return strings.Contains(strings.ToLower(s), part) })
+		part := Fold(text)
+		return onText(func(s string) bool { return strings.Contains(Fold(s), part) })
+	case During:
+		return during(e.Values)
 	case Same:
 		return onText(func(s string) bool { return bare(s) == text })
 	case Regexp:
 		pattern, err := regexp.Compile(text)
 		return onText(func(s string) bool { return err == nil && pattern.MatchString(s) })
 	}
-	return func(v any) bool {
-		if class(v) != class(operand) {
-			return false
-		}
-		c := Compare(v, operand)
+	holds := func(c int) bool {
 		return c < 0 && e.Op <= Lte || c > 0 && e.Op >= Gt || c == 0 && (e.Op == Lte || e.Op == Gte)
 	}
+	if text != "" && e.Field.Folds() {
+		bound := Fold(text)
+		return onText(func(s string) bool { return holds(strings.Compare(Fold(s), bound)) })
+	}
+	return func(v any) bool { return class(v) == class(operand) && holds(Compare(v, operand)) }
 }
 
 func onText(test func(string) bool) func(any) bool {

@@ -5,29 +5,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/spelling"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 // The fields that every record has.
 var (
-	ID       = Field{"_id", Text}
-	Itemtype = Field{"itemtype", Text}
-	Created  = Field{"created", DateTime}
+	ID       = Field{Path: "_id", Kind: Text}
+	Itemtype = Field{Path: "itemtype", Kind: Text}
+	Created  = Field{Path: "created", Kind: DateTime}
 )
 
 // Updated is the field that tells when a record of r last changed.
 func Updated(r *spec.Resource) Field {
-	if r == nil || r.JOE {
-		return Field{"joeUpdated", DateTime}
+	if r == nil {
+		return Field{Path: "joeUpdated", Kind: DateTime}
 	}
-	return Field{"updated", DateTime}
+	f := Field{Path: "updated", Kind: DateTime, DateOrder: r.DateOrder}
+	if r.JOE {
+		f.Path = "joeUpdated"
+	}
+	return f
 }
-
-// Read returns what a caller's operand means in the field, or false if it does not fit.
-// [Field.Is] and [Field.Test] take the result as they take the operand. It returns a
-// [Field.SortValue] unchanged.
-func (f Field) Read(v any) (any, bool) { return f.Kind.Normalize(v) }
 
 // Values returns the field's normalized values in a record.
 func (f Field) Values(fields map[string]any) []any {
@@ -44,7 +44,7 @@ func (f Field) Values(fields map[string]any) []any {
 func (f Field) SortValue(fields map[string]any, descending bool) any {
 	var best any
 	f.some(fields, func(v any) bool {
-		if best == nil || (Compare(v, best) > 0) == descending {
+		if best == nil || (f.Compare(v, best) > 0) == descending {
 			best = v
 		}
 		return false
@@ -52,10 +52,18 @@ func (f Field) SortValue(fields map[string]any, descending bool) any {
 	return best
 }
 
+// HasUnreadable reports whether [Field.Unreadable] holds for a record.
+func (f Field) HasUnreadable(fields map[string]any) bool {
+	return f.Kind != Untyped && reach(fields, f.Path, func(stored any) bool {
+		_, isValue := f.Value(stored)
+		return !isValue && stored != nil && stored != ""
+	})
+}
+
 // some reports whether test holds for one of the field's values.
 func (f Field) some(fields map[string]any, test func(any) bool) bool {
 	return reach(fields, f.Path, func(stored any) bool {
-		v, ok := f.Kind.Normalize(stored)
+		v, ok := f.Value(stored)
 		return ok && test(v)
 	})
 }
@@ -90,21 +98,31 @@ func flatten(v any, test func(any) bool) bool {
 // schema, a reference or the server declares it. Any other field is Untyped. A
 // nil resource has only the fields that the server owns.
 func FieldOf(r *spec.Resource, path string) (Field, bool) {
-	for _, owned := range []Field{ID, Itemtype, Created, Updated(r), {"_deleted", Bool}} {
+	created := Created
+	if r != nil {
+		created.DateOrder = r.DateOrder
+	}
+	for _, owned := range []Field{ID, Itemtype, created, Updated(r), {Path: deletedMark.Path, Kind: Bool}} {
 		if path == owned.Path {
 			return owned, true
 		}
 	}
+	f := Field{Path: path}
 	if r == nil {
-		return Field{Path: path}, false
+		return f, false
 	}
-	if found := partsAt(r.Defs, parts(r.Defs, r.Schema), path); len(found) > 0 {
-		return Field{path, kindOf(found)}, true
+	holdsIDs := path == r.TenantField || slices.ContainsFunc(r.References, func(ref spec.Reference) bool { return ref.Field == path })
+	found := partsAt(r.Defs, parts(r.Defs, r.Schema), path)
+	f.Kind = kindOf(found)
+	switch {
+	case len(found) == 0 && holdsIDs:
+		f.Kind = Text
+	case f.Kind == Date || f.Kind == DateTime:
+		f.DateOrder = r.DateOrder
+	case f.Kind == Text && !holdsIDs:
+		f.Enum = spelling.Enum(found)
 	}
-	if path == r.TenantField || slices.ContainsFunc(r.References, func(ref spec.Reference) bool { return ref.Field == path }) {
-		return Field{path, Text}, true
-	}
-	return Field{Path: path}, false
+	return f, len(found) > 0 || holdsIDs
 }
 
 // maxDeclared ends Declared on schemas that are recursive or very wide.
@@ -229,6 +247,8 @@ func kindOf(schemas []*schema.Schema) Kind {
 				return Date
 			case "date-time":
 				return DateTime
+			case "time":
+				return Time
 			}
 		}
 		return Text

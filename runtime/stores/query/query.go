@@ -3,11 +3,18 @@
 //
 // A store is handed a [Query], and must give the answer that [Run] gives in memory.
 // One that scans can offer each record to a [Page]; one that keeps an index stores
-// the [Key] of each of [Field.Values]. To build a query, get fields from [FieldOf],
+// each of [Field.Values], in the order of [Field.Compare].
+// To build a query, get fields from [FieldOf],
 // test them with [Field.Is] and [Field.Test], and join the tests with [All] and [Any].
 //
 // The package may import spec, schema, jsonvalue, spelling and typo.
 package query
+
+import (
+	"time"
+
+	"github.com/joinery-mcp/joinery/spec"
+)
 
 // A Query selects records.
 type Query struct {
@@ -39,6 +46,13 @@ type Order struct {
 type Field struct {
 	Path string
 	Kind Kind
+	// DateOrder is the itemtype's, in a Date or a DateTime.
+	DateOrder spec.DateOrder
+	// Enum, unless empty, holds the texts that the schema allows, as [FieldOf] sets it. A
+	// value in another case is read as the one that it fits.
+	Enum string
+	// Zone is nil for the server's own.
+	Zone *time.Location
 }
 
 // Kind is how a field's values compare.
@@ -53,13 +67,15 @@ const (
 	Bool
 	Date
 	DateTime
+	// Time is a time of day.
+	Time
 )
 
 // An Expr is a condition on a record. The zero Expr matches every record.
 type Expr struct {
 	Op    Op
 	Field Field
-	// Values are scalars, as [Kind.Normalize] gives them.
+	// Values are scalars, as [Field.Value] gives them.
 	Values []any
 	Args   []Expr
 }
@@ -76,14 +92,14 @@ const (
 	Not
 	// In holds when the field has one of Values.
 	In
-	// Lt, Lte, Gt and Gte compare with Values[0].
+	// Lt, Lte, Gt and Gte compare with Values[0]; text, by its [Fold].
 	Lt
 	Lte
 	Gt
 	Gte
 	// Exists holds when the field has a value, or an object.
 	Exists
-	// Contains holds when Values[0] is part of the text, whatever its case.
+	// Contains holds when Values[0] is part of the text, by the [Fold] of both.
 	Contains
 	// Regexp holds when the text matches Values[0], an RE2 pattern.
 	Regexp
@@ -93,4 +109,7 @@ const (
 	// Unreadable holds when the field stores something, other than null or "", that is
 	// no value of its Kind.
 	Unreadable
+	// During holds when one instant lies in one of some days. Values are the first and
+	// the last instant of each, in order.
+	During
 )

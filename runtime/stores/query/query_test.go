@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -33,27 +34,44 @@ func documents(t *testing.T, texts ...string) []map[string]any {
 	return all
 }
 
-func TestNormalize(t *testing.T) {
+func TestValue(t *testing.T) {
 	for kind, cases := range map[query.Kind]map[string]string{
 		query.Number: {
 			`"31"`: `31`, `" 007 "`: `7`, `"+.50"`: `0.50`, `"-5."`: `-5`, `"9007199254740993"`: `9007199254740993`, `"00"`: `0`,
 			`""`: `null`, `"."`: `null`, `"1,000"`: `null`, `"NaN"`: `null`, `"0x10"`: `null`, `true`: `null`, `1e999999`: `null`,
+			`"12,500.00"`: `12500.00`, `"12.500,00"`: `12500.00`, `"-1 250"`: `-1250`, `"1\u202f250,5"`: `1250.5`, `"1'250.50"`: `1250.50`,
+			`"1,250,000"`: `1250000`, `"1.250.000"`: `1250000`, `"1,23,456"`: `123456`, `"12,5"`: `12.5`, `"0,500"`: `0.500`, `"1234,567"`: `1234.567`,
+			`"12.500"`: `12.500`, `"12,500"`: `null`, `"1,2,3"`: `null`, `"12 50"`: `null`, `"1.2.3"`: `null`, `"$5"`: `null`,
 		},
-		query.Bool: {`"true"`: `true`, `"False"`: `false`, `false`: `false`, `""`: `null`, `1`: `null`},
+		query.Bool: {
+			`"true"`: `true`, `"False"`: `false`, `false`: `false`, `""`: `null`, `1`: `true`,
+			`0.0`: `false`, `"1"`: `true`, `" Yes"`: `true`, `"NO"`: `false`, `"on"`: `null`, `2`: `null`,
+		},
+		query.Time: {
+			`"09:00:00+02:00"`: `"2000-01-02T07:00:00.000000000Z"`, `"20:00:00.5-05:00"`: `"2000-01-03T01:00:00.500000000Z"`,
+			`"12:30 AM"`: `"2000-01-02T00:30:00.000000000Z"`, `"9"`: `null`, `"24:00"`: `null`, `"13:00 pm"`: `null`,
+		},
 		query.Text: {`31`: `"31"`, `true`: `"true"`, `" "`: `" "`, `""`: `null`, `{}`: `null`},
 		query.Date: {
 			`"03/04/2026"`: `"2026-03-04"`, `"3/4/2026"`: `"2026-03-04"`, `"2026-03-04T23:30:00-05:00"`: `"2026-03-04"`,
-			`"13/04/2026"`: `null`, `"02/30/2026"`: `null`, `"3/4/26"`: `null`, `"soon"`: `null`, `20260304`: `null`,
+			`"13/04/2026"`: `"2026-04-13"`, `"4.3.2026"`: `"2026-03-04"`, `"12.25.2026"`: `"2026-12-25"`, `"25-12-2026"`: `"2026-12-25"`,
+			`"March 4, 2026"`: `"2026-03-04"`, `"4 Mar 2026"`: `"2026-03-04"`, `"04-SEP-2026"`: `"2026-09-04"`, `"Wed, 4th of March 2026"`: `"2026-03-04"`,
+			`"2026/3/4"`: `"2026-03-04"`, `"04-03-2026"`: `null`, `"13/13/2026"`: `null`, `"4 Marx 2026"`: `null`, `"March 2026"`: `null`,
+			`"02/30/2026"`: `null`, `"3/4/26"`: `null`, `"soon"`: `null`, `20260304`: `null`,
 		},
 		query.DateTime: {
 			`"2026-03-04T23:30:00.5-05:00"`: `"2026-03-05T04:30:00.500000000Z"`, `"2026-03-04"`: `"2026-03-04T00:00:00.000000000Z"`,
+			`"Mar 4, 2026 at 9am"`: `"2026-03-04T09:00:00.000000000Z"`, `"25.12.2026, 18:30"`: `"2026-12-25T18:30:00.000000000Z"`,
+			`"Wed Mar 04 2026 10:00:00 GMT+0100 (CET)"`: `"2026-03-04T09:00:00.000000000Z"`, `"4 Mar 2026 10:00 CST"`: `null`,
 			`"03/04/2026 1:05 pm"`: `"2026-03-04T13:05:00.000000000Z"`, `"9999-12-31T23:00:00-05:00"`: `null`,
 		},
 		query.Untyped: {`"31"`: `"31"`, `31`: `31`, `""`: `null`, `null`: `null`},
 	} {
 		for stored, want := range cases {
-			got, ok := kind.Normalize(decode(t, stored))
-			again, _ := kind.Normalize(got)
+			f := query.Field{Kind: kind, Zone: time.UTC}
+
+			got, ok := f.Value(decode(t, stored))
+			again, _ := f.Read(got)
 
 			if got != decode(t, want) || ok != (got != nil) || again != got {
 				t.Errorf("%s as %v = %#v, %v, then %#v; want %s", stored, kind, got, ok, again, want)
@@ -133,8 +151,8 @@ func TestFieldsOfAResource(t *testing.T) {
 			t.Errorf("%s is %v, declared %v", path, f.Kind, declared)
 		}
 	}
-	if got := fmt.Sprint(query.Searchable(r)); got != "[{name text} {about text}]" {
-		t.Errorf("Searchable = %s", got)
+	if got := query.Searchable(r); !slices.Equal(got, []query.Field{{Path: "name", Kind: query.Text}, {Path: "about", Kind: query.Text}}) {
+		t.Errorf("Searchable = %v", got)
 	}
 	if got := query.Declared(r); len(got) != 6 {
 		t.Errorf("Declared = %v", got)

@@ -26,8 +26,12 @@ func (q Query) Position(fields map[string]any) []any {
 // Order compares two positions.
 func (q Query) Order(a, b []any) int {
 	for i := range min(len(a), len(b)) {
-		c := Compare(a[i], b[i])
-		if i < len(q.Sort) && q.Sort[i].Descending && a[i] != nil && b[i] != nil {
+		order := Order{Field: ID}
+		if i < len(q.Sort) {
+			order = q.Sort[i]
+		}
+		c := order.Field.Compare(a[i], b[i])
+		if order.Descending && a[i] != nil && b[i] != nil {
 			c = -c
 		}
 		if c != 0 {

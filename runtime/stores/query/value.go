@@ -6,57 +6,89 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/joinery-mcp/joinery/internal/spelling"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
 
-// Normalize returns what a stored scalar means in a field of this kind, or false
-// when it is no value: null, "", a list, an object, or something that does not
-// fit. A Number is a json.Number, a Date is "2006-01-02", and a DateTime is RFC
-// 3339 in UTC with nine decimals. Normalizing twice changes nothing.
-func (k Kind) Normalize(v any) (any, bool) {
+// Value returns what a stored scalar means in the field, or false when it is no value:
+// null, "", a list, an object, or something that does not fit. A Number is a json.Number
+// and a Date is "2006-01-02". A DateTime is RFC 3339 in UTC with nine decimals, and so is
+// a Time, on a day of its own.
+func (f Field) Value(stored any) (any, bool) {
 	// A value that has the kind's type is returned as it came, so that a scan allocates nothing.
-	switch scalar := v.(type) {
+	switch scalar := stored.(type) {
 	case string:
-		if k == Text || k == Untyped {
-			return present(v, scalar != "")
+		if f.Enum != "" {
+			if member := spelling.Member(scalar, f.Enum); member != scalar {
+				return member, true
+			}
+		}
+		if f.Kind == Text || f.Kind == Untyped {
+			return present(stored, scalar != "")
 		}
 	case json.Number:
-		if k == Number || k == Untyped {
-			return present(v, jsonvalue.Short(scalar))
+		if f.Kind == Number || f.Kind == Untyped {
+			return present(stored, jsonvalue.Short(scalar))
 		}
 	case bool:
-		if k == Bool || k == Untyped {
-			return v, true
+		if f.Kind == Bool || f.Kind == Untyped {
+			return stored, true
 		}
 	default:
 		return nil, false
 	}
-	switch k {
+	switch f.Kind {
 	case Text:
-		return present(spelling.Text(v))
+		return present(spelling.Text(stored))
 	case Number:
-		return present(spelling.Number(v))
+		return present(spelling.Number(stored))
 	case Bool:
-		return present(spelling.Bool(v))
-	case Date:
-		t, ok := spelling.Time(v)
-		return present(t.Format(time.DateOnly), ok)
+		return present(spelling.Bool(stored))
 	}
-	t, ok := spelling.Instant(v)
-	return present(t.Format(instant), ok)
+	return f.timeValue(stored)
 }
 
-// instant has a fixed width, so that instants compare as text.
-const instant = "2006-01-02T15:04:05.000000000Z"
+// Read returns what a caller's operand means in the field, or false if it does not fit.
+// [Field.Is] and [Field.Test] take the result as they take the operand. It returns a
+// [Field.SortValue] unchanged.
+//
+// It differs from [Field.Value] in two ways. In a DateTime, a date stays "2006-01-02" and
+// stands for its whole day. In a Date, a time in UTC stands for the day in which it falls
+// in [Field.Location].
+func (f Field) Read(v any) (any, bool) {
+	if f.Kind >= Date {
+		return f.timeOperand(v)
+	}
+	return f.Value(v)
+}
+
+// Normalize is [Field.Value] for a field of which only the kind is known.
+func (k Kind) Normalize(v any) (any, bool) { return Field{Kind: k}.Value(v) }
 
 func present[T any](v T, ok bool) (any, bool) {
 	if !ok {
 		return nil, false
 	}
 	return v, true
+}
+
+// Folds reports whether the field's text is ordered by its [Fold]. Ids go by their bytes.
+func (f Field) Folds() bool { return f.Kind <= Text && f.Path != ID.Path }
+
+// Compare orders two of the field's values as a sort does. It is the function [Compare],
+// but text goes by its [Fold] first. Of texts that fold alike, the folded one is the least.
+func (f Field) Compare(a, b any) int {
+	x, isText := a.(string)
+	y, bothText := b.(string)
+	if !isText || !bothText || !f.Folds() || x == y {
+		return Compare(a, b)
+	}
+	foldedX, foldedY := Fold(x), Fold(y)
+	if foldedX != foldedY {
+		return strings.Compare(foldedX, foldedY)
+	}
+	return cmp.Or(cmp.Compare(count(x != foldedX), count(y != foldedY)), strings.Compare(x, y))
 }
 
 // Compare orders two normalized values: numbers by their exact value, then text
@@ -126,7 +158,7 @@ func numberKey(n string) string {
 	return "n0" + strings.Map(func(digit rune) rune { return '0' + '9' - digit }, magnitude) + "~"
 }
 
-var kindNames = [...]string{"untyped", "text", "number", "boolean", "date", "date-time"}
+var kindNames = [...]string{"untyped", "text", "number", "boolean", "date", "date-time", "time"}
 
 func (k Kind) String() string {
 	if int(k) >= len(kindNames) {

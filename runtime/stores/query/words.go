@@ -7,8 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/joinery-mcp/joinery/internal/text/typo"
 )
 
@@ -24,8 +22,8 @@ const (
 	LongestWord = 32
 )
 
-// Words splits text into runs of letters and runs of digits, in lower case and
-// without accents. In scripts without spaces each character is a word.
+// Words splits the [Fold] of text into runs of letters and runs of digits. In scripts
+// without spaces each character is a word.
 func Words(text string) []string {
 	var words []string
 	var word []rune
@@ -35,17 +33,20 @@ func Words(text string) []string {
 			word = word[:0]
 		}
 	}
-	for _, r := range norm.NFKD.String(text) {
+	for _, r := range Fold(text) {
 		switch {
-		case r >= utf8.RuneSelf && unicode.Is(unicode.Mn, r):
+		case r >= utf8.RuneSelf && unicode.IsMark(r):
+			if len(word) > 0 && !unicode.IsDigit(word[0]) {
+				word = append(word, r)
+			}
 		case r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
 			flush()
 			words = append(words, string(r))
-		case unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r):
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
 			if len(word) > 0 && unicode.IsDigit(r) != unicode.IsDigit(word[0]) {
 				flush()
 			}
-			word = append(word, unicode.ToLower(r))
+			word = append(word, r)
 		default:
 			flush()
 		}
@@ -57,7 +58,7 @@ func Words(text string) []string {
 // Words returns the words of the field's values in a record.
 func (f Field) Words(fields map[string]any) []string {
 	var words []string
-	for _, v := range f.Values(fields) {
+	for _, v := range f.written().Values(fields) {
 		words = append(words, Words(fmt.Sprint(v))...)
 	}
 	return words

@@ -65,6 +65,9 @@ func (c *conn) redefine(r *spec.Resource) (index.Layout, error) {
 			}
 		}
 	}
+	if err := c.revive(r.Name); err != nil {
+		return nil, err
+	}
 	counts, err := c.queryRow("SELECT last_field, (SELECT live FROM itemtypes WHERE name = ?) FROM counters", r.Name)
 	if err != nil {
 		return nil, err
@@ -77,6 +80,24 @@ func (c *conn) redefine(r *spec.Resource) (index.Layout, error) {
 		return nil, err
 	}
 	return layout.Pending(), c.setLayout(r.Name, layout)
+}
+
+// revive unmarks the records that an older format took for deleted, and counts the live ones.
+func (c *conn) revive(itemtype string) error {
+	var live []string
+	err := c.rows("SELECT "+rowColumns+" FROM records r WHERE itemtype = ? AND deleted = 1", []any{itemtype}, func(row index.Row) bool {
+		if !row.Deleted() {
+			live = append(live, row.ID)
+		}
+		return true
+	})
+	if err == nil && len(live) > 0 {
+		err = c.exec("UPDATE records SET deleted = 0 WHERE id IN (SELECT value FROM json_each(?))", jsonArray(live))
+	}
+	if err != nil {
+		return err
+	}
+	return c.exec("UPDATE itemtypes SET live = (SELECT count(*) FROM records WHERE itemtype = ?1 AND deleted = 0) WHERE name = ?1", itemtype)
 }
 
 func (c *conn) setLayout(itemtype string, layout index.Layout) error {
