@@ -13,6 +13,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/servertest"
+	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -27,24 +28,56 @@ type world struct {
 
 const marker = "MARKER"
 
+// secrecyRoles also keep out each task whose cost is 99, or cannot be read.
+const secrecyRoles = `
+  support:
+    tools: ["*"]
+    records:
+      tag: {}
+      project: {allow: [read, delete], hide: [budget]}
+      task:
+        allow: [read, create, update, delete]
+        where: {owner: $user, cost: {ne: 99}}
+        hide: [cost, memo, sponsor, site.alarm, parts.price]
+        lock: [status]
+  reader:
+    tools: ["*"]
+    records:
+      task: {where: {cost: {ne: 99}}, hide: [cost, memo, sponsor, site, parts.price]}`
+
 func newWorld(t *testing.T, model func() (*spec.Server, error), word string, number int) *world {
-	f := start(t, model).seed(`tag/red {"name":"Red"}`, `tag/blue {"name":"Blue"}`, `project/spare {"name":"Spare"}`)
+	f := start(t, model, underRoles(t, secrecyRoles)).seed(`tag/red {"name":"Red"}`, `tag/blue {"name":"Blue"}`, `project/spare {"name":"Spare"}`)
 	secrets := strings.NewReplacer("WORD", word, "NUMBER", fmt.Sprint(number), "MARK", marker+word, "SPONSOR", []string{"p0", "p1"}[number%2])
 	seed := func(format string, args ...any) { f.seed(secrets.Replace(fmt.Sprintf(format, args...))) }
+	server, err := model()
+	f.check(err)
+	// JOE's objects are free-form, so nothing in them is undeclared.
+	fromJOE, dropped := server.Resources[0].JOE, `,"dropped":"MARK"`
+	if fromJOE {
+		dropped = ""
+	}
 	for i := range 2 {
-		seed(`project/p%d {"name":"Garden %d","budget":NUMBER%d}`, i, i, i)
+		// No schema names "funding" and "remark", the old names of hidden fields, nor the field that each world names after its word.
+		seed(`project/p%d {"name":"Garden %d","budget":NUMBER%d,"funding":"MARK"}`, i, i, i)
 		// Something that stays refers to each project, as callers may learn.
 		seed(`task/anchor%d {"name":"MARK","org":"rival","project":"p%d"}`, i, i)
 	}
 	for i := range 6 {
 		seed(`task/t%d {"name":"Paint fence %d","owner":"ann","status":"open","count":"%d","project":"p%d","tags":["red"],
-			"cost":%d,"memo":"WORD MARK","score":NUMBER,"apiKey":"WORD","sponsor":"SPONSOR",
-			"site":{"city":"Oslo","alarm":"WORD"},"parts":[{"label":"x","price":NUMBER,"secret":"MARK"}],"extra":{"deep":[{"password":"MARK"}]}}`,
-			i, i, i%3, i%2, (i*number)%11)
+			"cost":%d,"memo":"WORD MARK","score":%s,"apiKey":"WORD","sponsor":"SPONSOR","remark":"WORD","WORD":{"old":["MARK"]},
+			"site":{"city":"Oslo","alarm":"WORD"%s},"parts":[{"label":"x","price":NUMBER,"secret":"MARK"%[7]s}],"extra":{"deep":[{"password":"MARK"}]}}`,
+			i, i, i%3, i%2, (i*number)%11, []string{"NUMBER", `"MARK"`}[min(1, i/number)], dropped)
 	}
+	// Callers may learn how many of their own values cannot be read.
+	seed(`task/untidy {"name":"Untidy","owner":"ann","count":"several","due":"soon","note":{"inside":"MARK"}}`)
 	for i := range number {
 		seed(`task/x%d {"name":"Paint WORD fence","note":"MARK","owner":"ann","org":"rival","status":"open","tags":["red"],"project":"p0","_deleted":%t}`, i, i == 1)
-		seed(`project/y%d {"name":"Garden WORD MARK","org":"rival","lead":"none"}`, i)
+		seed(`task/u%d {"name":"Paint","owner":"ann","org":"rival","count":"MARK","due":"MARK"}`, i)
+		seed(`task/z%d {"name":"Paint WORD MARK","owner":"ann","cost":%s,"count":"MARK","project":"p0"}`, i, []string{`"MARK"`, `{"a":99}`, `true`}[i%3])
+		seed(`project/y%d {"name":"%s","org":"rival","lead":"none"}`, i, []string{"Garden WORD MARK", "WORD", "Garden 0", "Gardens MARK"}[i%4])
+		if fromJOE {
+			seed(`task/guarded%d {"name":"Paint MARK","owner":"ann","_protected":%s}`, i, []string{`1`, `"MARK"`, `"on"`}[i%3])
+		}
 	}
 	seed(`setting/key {"name":"WORD","value":"MARK"}`)
 	// History holds secrets too.
@@ -52,26 +85,50 @@ func newWorld(t *testing.T, model func() (*spec.Server, error), word string, num
 		expect(t, f.as("admin").update(id, secrets.Replace(`"set":{"note":"seen","memo":"MARK WORD","site":{"alarm":"MARK"}}`)), runtime.OK)
 		time.Sleep(time.Millisecond)
 	}
+	f.plantRivalHistory(secrets, fromJOE)
 	return &world{fixture: f, digest: "none", cursor: "none"}
+}
+
+// plantRivalHistory has another tenant write a record whose id then passes to acme, as an
+// import can make it, and edit a shared tag where some tool does that.
+func (f *fixture) plantRivalHistory(secrets *strings.Replacer, editsTags bool) {
+	f.t.Helper()
+	rival := client{f.Client(runtime.Identity{User: secrets.Replace("MARK"), Client: secrets.Replace("MARK"), Tenant: "rival", Roles: []string{"admin"}}), f.t}
+	rival.must("create_task", "%s", secrets.Replace(`{"_id":"moved","name":"MARK"}`))
+	expect(f.t, rival.update("moved", secrets.Replace(`"set":{"note":"MARK"}`)), runtime.OK)
+	moved, err := f.db.Records().Get(f.t.Context(), []stores.Ref{{ID: "moved"}})
+	f.check(err)
+	moved[0].Fields = object{"_id": "moved", "itemtype": "task", "name": "Ours", "org": "acme", "owner": "ann", "created": "2026-01-01T00:00:00.000Z"}
+	_, err = f.db.Records().Commit(f.t.Context(), stores.Change{Writes: moved})
+	f.check(err)
+	if editsTags {
+		rival.must("saveObject", `{"object":{"_id":"blue","_rev":%q,"name":"Navy"}}`, rival.rev("tag", "blue"))
+	}
+	time.Sleep(time.Millisecond)
 }
 
 // A grammar makes calls. <NAME> stands for one of its rule's choices.
 var grammar = map[string][]string{
-	"TYPE":   {`"task"`, `"task"`, `"task"`, `"project"`, `"tag"`, `"setting"`, `"tsak"`},
-	"TASK":   {"t0", "t1", "t2", "t3", "t4", "t5", "n1", "n2", "x0", "x1", "x3", "x6", "none"},
-	"ID":     {"<TASK>", "<TASK>", "p0", "p1", "spare", "y0", "y5", "red", "key"},
-	"NEW":    {"n1", "n2", "n3", "t0", "x0"},
-	"NUMBER": {"0", "1", "2", "3", "7", "30", "70"},
-	"WORD":   {`"zebra"`, `"walrus"`, `"paint"`, `"fense"`, `"zebrra"`, `"garden"`, `"open"`, `"p0"`, `"red"`, `"rival"`},
-	"VALUE":  {"<WORD>", "<NUMBER>", "null"},
+	"TYPE":    {`"task"`, `"task"`, `"task"`, `"project"`, `"tag"`, `"setting"`, `"tsak"`},
+	"TASK":    {"t0", "t1", "t2", "t3", "t4", "t5", "n1", "n2", "x0", "x1", "x3", "x6", "z0", "z5", "guarded0", "guarded4", "untidy", "moved", "none"},
+	"ID":      {"<TASK>", "<TASK>", "p0", "p1", "spare", "y0", "y5", "red", "blue", "key"},
+	"LABEL":   {`"Garden 0"`, `"garden 1"`, `"Gardens"`, `"Garden zebra"`, `"zebra"`, `"walrus"`, `"y1"`, `"y5"`},
+	"WRITTEN": {"t0", "moved", "blue"},
+	"NEW":     {"n1", "n2", "n3", "t0", "x0"},
+	"NUMBER":  {"0", "1", "2", "3", "7", "30", "70"},
+	"WORD":    {`"zebra"`, `"walrus"`, `"paint"`, `"fense"`, `"zebrra"`, `"garden"`, `"open"`, `"p0"`, `"red"`, `"rival"`},
+	"VALUE":   {"<WORD>", "<NUMBER>", "null"},
 	"FIELD": {`"name"`, `"count"`, `"status"`, `"project"`, `"tags"`, `"org"`, `"site"`, `"site.city"`, `"parts"`, `"parts.label"`, `"note"`, `"extra"`,
-		`"cost"`, `"memo"`, `"score"`, `"apiKey"`, `"sponsor"`, `"site.alarm"`, `"parts.price"`, `"parts.0.price"`, `"parts.secret"`, `"extra.deep.password"`, `"budget"`, `"value"`},
-	"SORT":  {"<FIELD>", `"-cost"`, `"-count"`, "null", "null"},
-	"TYPED": {"{}", `{"status":"open"}`, `{<FIELD>:<VALUE>}`, `{<FIELD>:{"gt":<VALUE>}}`, `{<FIELD>:{"exists":true}}`, `{<FIELD>:{"contains":<WORD>}}`},
-	"QUERY": {"{}", `{<FIELD>:<VALUE>}`, `{<FIELD>:{"$ne":<VALUE>}}`, `{<FIELD>:{"$lt":<NUMBER>}}`, `{<FIELD>:{"$regex":"^z"}}`, `{"$or":[<QUERY>,<QUERY>]}`},
-	"PART":  {`{"label":"x"}`, `{"label":"y"}`, `{"label":"x","price":<NUMBER>}`},
+		`"cost"`, `"memo"`, `"score"`, `"apiKey"`, `"sponsor"`, `"site.alarm"`, `"parts.price"`, `"parts.0.price"`, `"parts.secret"`, `"extra.deep.password"`, `"budget"`, `"value"`,
+		`"remark"`, `"funding"`, `"zebra"`, `"walrus"`, `"zebra.old"`, `"site.dropped"`, `"parts.dropped"`, `"due"`},
+	"SORT": {"<FIELD>", `"-cost"`, `"-count"`, "null", "null"},
+	"TYPED": {"{}", `{"status":"open"}`, `{<FIELD>:<VALUE>}`, `{<FIELD>:{"gt":<VALUE>}}`, `{<FIELD>:{"exists":true}}`, `{<FIELD>:{"contains":<WORD>}}`,
+		`{"project":<LABEL>}`, `{"count":{"gt":<NUMBER>}}`},
+	"QUERY": {"{}", `{<FIELD>:<VALUE>}`, `{<FIELD>:{"$ne":<VALUE>}}`, `{<FIELD>:{"$lt":<NUMBER>}}`, `{<FIELD>:{"$regex":"^z"}}`, `{"$or":[<QUERY>,<QUERY>]}`,
+		`{"project":<LABEL>}`, `{"project":{"$ne":<LABEL>}}`, `{"count":{"$ne":<NUMBER>}}`},
+	"PART": {`{"label":"x"}`, `{"label":"y"}`, `{"label":"x","price":<NUMBER>}`},
 	"MEMBER": {`"note":<WORD>`, `"count":<NUMBER>`, `<FIELD>:<VALUE>`, `"project":"<ID>"`, `"site":{"city":<WORD>}`, `"site":{"city":"Oslo","alarm":"zebra"}`, `"site":{"city":"Oslo","alarm":"walrus"}`,
-		`"parts":[<PART>]`, `"extra":{"deep":[{}]}`},
+		`"parts":[<PART>]`, `"extra":{"deep":[{}]}`, `"project":<LABEL>`, `"remark":<WORD>`},
 	"PATCH": {`"set":{<MEMBER>}`, `"set":{<MEMBER>}`, `"unset":[<FIELD>]`, `"add":{"parts":[<PART>]}`, `"remove":{"parts":[<PART>]}`, `"add":{"tags":["<ID>"]}`},
 	"STEP": {`{"action":"update","id":"<ID>",<PATCH>}`, `{"action":"update","itemtype":<TYPE>,"filter":<QUERY>,<PATCH>}`, `{"action":"update","itemtype":"task","filter":{},<PATCH>}`,
 		`{"action":"create","itemtype":<TYPE>,"id":"<NEW>","set":{"name":"N","owner":"ann"}}`, `{"action":"delete","id":"<ID>"}`, `{"action":"restore","id":"<ID>"}`},
@@ -92,7 +149,7 @@ var calls = map[string]string{
 	"delete_task":    `{"id":"<ID>","expected_revision":"<REVISE>"}`,
 	"delete_project": `{"id":"<ID>","expected_revision":"<REVISE>"}`,
 
-	"get_history":     `{"id":"<ID>"}|{"id":"<ID>","itemtype":<TYPE>}`,
+	"get_history":     `{"id":"<WRITTEN>"}|{"id":"<ID>"}|{"id":"<ID>","itemtype":<TYPE>}`,
 	"restore_record":  `{"id":"<ID>"}`,
 	"preview_changes": `{"steps":<STEPS>}`,
 	"apply_changes":   `{"steps":@STEPS,"digest":"@DIGEST"}`,
@@ -112,7 +169,7 @@ var calls = map[string]string{
 	"saveObjects":         `{"objects":[{"_id":"<TASK>","_rev":"<REVISE>",<MEMBER>}]}`,
 	"deleteObject":        `{"_id":"<ID>","expected_revision":"<REVISE>"}`,
 	"restoreObject":       `{"_id":"<ID>"}`,
-	"getHistory":          `{"_id":"<ID>"}`,
+	"getHistory":          `{"_id":"<WRITTEN>"}|{"_id":"<ID>"}`,
 	"previewChanges":      `{"steps":<STEPS>}`,
 	"applyChanges":        `{"steps":@STEPS,"digest":"@DIGEST"}`,
 }
@@ -122,7 +179,7 @@ var (
 	firstID     = regexp.MustCompile(`"_?id":"(\w+)"`)
 	// opaque matches what rightly differs between stores: keyed values and times.
 	opaque     = regexp.MustCompile(`"(_rev|digest|nextCursor)":"[^"]*"|\d{4}-\d\d-\d\dT[\d:.]+Z`)
-	hiddenName = regexp.MustCompile(`\b(cost|memo|sponsor|alarm|price|budget|apiKey|password|secret)\b`)
+	hiddenName = regexp.MustCompile(`\b(cost|memo|sponsor|alarm|price|budget|apiKey|password|secret|remark|funding|dropped)\b`)
 )
 
 func expand(random *rand.Rand, text string) string {
