@@ -63,9 +63,6 @@ func (f Field) Read(v any) (any, bool) {
 	return f.Value(v)
 }
 
-// Normalize is [Field.Value] for a field of which only the kind is known.
-func (k Kind) Normalize(v any) (any, bool) { return Field{Kind: k}.Value(v) }
-
 func present[T any](v T, ok bool) (any, bool) {
 	if !ok {
 		return nil, false
