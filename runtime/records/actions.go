@@ -72,7 +72,11 @@ func (d *draft) patch(e *edit, step Step) error { return d.patchUnder(d.contract
 
 func (d *draft) patchUnder(c *contract, e *edit, step Step) error {
 	e.updated = e.updated || step.Action == Update
-	p := patcher{view: e.view, caller: d.caller.Caller, labels: d.labels, contract: c, before: e.before.Fields}
+	step, err := d.withIDs(e, step)
+	if err != nil {
+		return err
+	}
+	p := patcher{view: e.view, caller: d.caller.Caller, lookup: d.lookup, labels: d.labels, contract: c, before: e.before.Fields}
 	return p.apply(e.after, step)
 }
 
@@ -128,7 +132,7 @@ func (d *draft) create(i int, stored stores.Record) error {
 		return err
 	}
 	v.fillDefaults(e.after, step.Unset)
-	return nil
+	return d.fillInitial(e, step.Unset)
 }
 
 // createAgain answers a create whose id is taken. It succeeds, and writes
@@ -203,6 +207,9 @@ func (d *draft) updateAll(ctx context.Context, i int) error {
 		return err
 	}
 	parts[0].query.Sort, parts[0].query.Limit = nil, maxRecords+1
+	if err := d.warnOfUnreadable(ctx, Query{}, parts); err != nil {
+		return err
+	}
 	found, err := d.records.Find(ctx, parts[0].query)
 	if err != nil {
 		return explain(err)

@@ -63,6 +63,7 @@ const (
 // A draft is steps worked out against the stored records, and checked.
 type draft struct {
 	*Session
+	naming
 	mode  mode
 	steps []Step
 	// labels holds the ids of new records, by "$label".
@@ -81,7 +82,7 @@ type draft struct {
 }
 
 func (s *Session) newDraft(m mode) *draft {
-	return &draft{Session: s, mode: m, labels: map[string]string{}, edits: map[string]*edit{}, unchanged: map[string]stores.Record{}}
+	return &draft{Session: s, naming: s.newNaming(), mode: m, labels: map[string]string{}, edits: map[string]*edit{}, unchanged: map[string]stores.Record{}}
 }
 
 func (s *Session) draft(ctx context.Context, steps []Step, nonce plan.Nonce, m mode) (*draft, error) {
@@ -99,6 +100,9 @@ func (s *Session) draft(ctx context.Context, steps []Step, nonce plan.Nonce, m m
 	}
 	stored, err := s.read(ctx, refs)
 	if err = cmp.Or(err, d.checkRelied(stored)); err != nil {
+		return nil, err
+	}
+	if err := d.loadMentions(stored); err != nil {
 		return nil, err
 	}
 	for i, step := range d.steps {
@@ -119,7 +123,7 @@ func (s *Session) draft(ctx context.Context, steps []Step, nonce plan.Nonce, m m
 }
 
 func (d *draft) checkLinks(ctx context.Context) error {
-	if err := d.checkReferences(ctx); err != nil {
+	if err := d.checkReferences(); err != nil {
 		return err
 	}
 	return d.checkDeletes(ctx)

@@ -68,7 +68,7 @@ func (p *patcher) patchMembers(list place, patch MemberPatch) {
 // parseWhere reads a filter on the members of a list as one on a document that holds
 // a single member at the list's path.
 func (p *patcher) parseWhere(list string, where map[string]any) query.Expr {
-	parser := newParser()
+	parser := p.lookup.newParser()
 	parser.use(p.itemtype, p.has)
 	expr := parser.filter(p.prefixed(list, where))
 	if err := parser.finish(); err != nil && p.err == nil {

@@ -53,10 +53,10 @@ type usedItemtype struct {
 
 func newParser() *parser { return &parser{faults: map[string]string{}, suits: map[string]bool{}} }
 
-// newFilterParser returns a parser for a filter of the caller's.
-func (s *Session) newFilterParser() *parser {
+// newParser returns a parser that looks names up.
+func (l *lookup) newParser() *parser {
 	p := newParser()
-	p.lookup = s.forFilters
+	p.lookup = l
 	return p
 }
 
@@ -79,9 +79,9 @@ func (p *parser) fields() (fields []string) {
 // parseRule reads a row rule, which may test hidden fields. For a caller who
 // lacks one of its variables it matches no row, even under "ne".
 func (s *Session) parseRule(t *itemtype, filter any) (query.Expr, error) {
-	p := newParser()
+	p := s.forRules.newParser()
 	p.use(t, t.declares)
-	p.variables, p.lookup = s.variables(), s.forRules
+	p.variables = s.variables()
 	where := p.filter(filter)
 	if err := p.finish(); err != nil || p.unbound {
 		return query.Any(), err

@@ -82,7 +82,7 @@ func (s *Session) parts(q Query) ([]part, error) {
 		names = s.Itemtypes()
 	}
 	var parts []part
-	p := s.newFilterParser()
+	p := s.forFilters.newParser()
 	p.doubts.allText, p.doubts.deleted = q.Strict, q.Deleted
 	for _, name := range names {
 		v, err := s.named(name, spec.ActRead)

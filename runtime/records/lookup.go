@@ -26,12 +26,14 @@ type lookup struct {
 	byLabel map[labelKey][]stores.Record
 	// own holds the id of the caller's record, by itemtype.
 	own map[string][]string
+	// held holds the answers of holds, by question.
+	held map[string]bool
 }
 
 type labelKey struct{ itemtype, label string }
 
 func (s *Session) newLookup(ctx context.Context, forRule bool) *lookup {
-	return &lookup{s, ctx, forRule, map[stores.Ref]stores.Record{}, map[labelKey][]stores.Record{}, map[string][]string{}}
+	return &lookup{s, ctx, forRule, map[stores.Ref]stores.Record{}, map[labelKey][]stores.Record{}, map[string][]string{}, map[string]bool{}}
 }
 
 // load reads, in one batch, the records that have not been read yet.
@@ -143,13 +145,21 @@ func (l *lookup) suiting(t *itemtype, ref spec.Reference, targets []stores.Recor
 
 // holds reports whether some record of an itemtype, live or deleted as asked, passes a test.
 func (l *lookup) holds(t *itemtype, test query.Expr, deleted bool) (bool, error) {
+	question := fmt.Sprintf("%q %#v %t", t.Name, test, deleted)
+	if held, asked := l.held[question]; asked {
+		return held, nil
+	}
 	v := l.view(t.Name)
 	rows := l.rows(v)
 	if deleted {
 		rows = query.All(rows, l.scope(v, spec.ActDelete).where)
 	}
 	found, err := l.records.Find(l.ctx, query.Query{Itemtype: t.Name, Where: query.All(test, rows), Deleted: deleted, Limit: 1})
-	return len(found) > 0, explain(err)
+	if err != nil {
+		return false, explain(err)
+	}
+	l.held[question] = len(found) > 0
+	return len(found) > 0, nil
 }
 
 // listed is how many records an error names.

@@ -19,6 +19,7 @@ import (
 type patcher struct {
 	*view
 	caller *runtime.Caller
+	lookup *lookup
 	// labels holds the ids of the plan's new records, by "$label".
 	labels map[string]string
 	// contract is nil unless the caller reads records through the typed tools, and so

@@ -122,7 +122,8 @@ func (d *draft) claims(e *edit) []claim {
 			had[id] = true
 		}
 		for _, id := range textsAt(e.after, ref.Field) {
-			if !had[id] || e.action == Restore {
+			given := e.action == Create && id == d.initial[fieldKey{e.Name, ref.Field}]
+			if !given && (!had[id] || e.action == Restore) {
 				claims = append(claims, claim{e, ref, id, had[id]})
 			}
 		}
@@ -131,43 +132,47 @@ func (d *draft) claims(e *edit) []claim {
 }
 
 // checkReferences reads, in one batch, what the draft newly refers to.
-func (d *draft) checkReferences(ctx context.Context) error {
+func (d *draft) checkReferences() error {
 	var claims []claim
 	var refs []stores.Ref
 	for _, e := range d.writes {
 		for _, c := range d.claims(e) {
 			claims = append(claims, c)
 			if d.edits[c.id] == nil {
-				refs = append(refs, stores.Ref{Itemtype: d.soleTarget(c.ref), ID: c.id})
+				refs = append(refs, d.refTo(c.ref, c.id))
 			}
 		}
 	}
-	stored, err := d.read(ctx, refs)
-	if err != nil {
+	if err := d.lookup.load(refs); err != nil {
 		return err
 	}
 	for _, c := range claims {
-		var v *view
-		fields := stored[c.id].Fields
-		if e := d.edits[c.id]; e != nil {
-			v, fields = e.view, e.after
-		} else {
-			v = d.readableView(fields)
+		if err := d.checkClaim(c); err != nil {
+			return d.blame(c.edit, err)
 		}
-		switch found := v != nil && aims(c.ref, v.Name); {
-		case found && !query.Deleted(fields):
-			if d.edits[c.id] == nil {
-				d.unchanged[c.id] = stored[c.id]
-			}
-		case c.restored && found:
-			return d.blame(c.edit, invalid(c.ref.Field, "refers to the deleted %s %s; restore that too", v.Name, quote(c.id)))
-		case !c.restored:
-			kind := "fitting record"
-			if target := d.soleTarget(c.ref); d.Can(target, spec.ActRead) {
-				kind = target
-			}
-			return d.blame(c.edit, invalid(c.ref.Field, "refers to %s, but there is no %s with that id%s", quote(c.id), kind, cmp.Or(labelHint(c.id), "; look the record up, and send its _id")))
-		}
+	}
+	return nil
+}
+
+func (d *draft) checkClaim(c claim) error {
+	target := d.lookup.byID[d.refTo(c.ref, c.id)]
+	var v *view
+	if e := d.edits[c.id]; e != nil {
+		v, target.Fields = e.view, e.after
+	} else {
+		v = d.readableView(target.Fields)
+	}
+	found := v != nil && aims(c.ref, v.Name)
+	switch live := found && !query.Deleted(target.Fields); {
+	case live && !c.restored && !d.restriction.Suits(c.edit.Resource, c.ref, target):
+		return invalid(c.ref.Field, "has the %s %s, which is not for %s records; %s", v.Name, quote(cmp.Or(d.Label(target.Fields), c.id)), c.edit.Name, d.lookup.nearest(c.edit.itemtype, c.ref, ""))
+	case live && d.edits[c.id] == nil:
+		d.unchanged[c.id] = target
+	case live, c.restored && !found:
+	case c.restored:
+		return invalid(c.ref.Field, "refers to the deleted %s %s; restore that too", v.Name, quote(c.id))
+	default:
+		return invalid(c.ref.Field, "%s", d.lookup.unnamed(c.edit.itemtype, c.ref, c.id))
 	}
 	return nil
 }

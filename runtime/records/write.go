@@ -125,9 +125,10 @@ func (d *draft) counts() Counts {
 	return Counts{n[Create], n[Update], n[Delete], n[Restore], n[""]}
 }
 
-// basis lists the revision of each existing record that the steps name or match.
+// basis lists the ids that the steps' labels were taken for, and the revision of each
+// existing record that they name or match.
 func (d *draft) basis() []string {
-	revisions := []string{}
+	revisions := append([]string{}, jsonvalue.Keys(d.resolved)...)
 	for _, e := range d.touched {
 		if e.before.Fields != nil {
 			revisions = append(revisions, d.revision(e.before.Fields))

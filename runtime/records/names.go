@@ -1,0 +1,213 @@
+package records
+
+import (
+	"slices"
+
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/runtime/stores"
+	"github.com/joinery-mcp/joinery/runtime/stores/query"
+	"github.com/joinery-mcp/joinery/spec"
+	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+)
+
+// naming is what a draft knows of the records that its steps refer to.
+type naming struct {
+	lookup *lookup
+	// newIDs holds the ids of the records that the steps create.
+	newIDs map[string]bool
+	// resolved holds the ids that labels were taken for, which a preview's digest binds.
+	resolved map[string]bool
+	// initial holds what a new record's references start with.
+	initial map[fieldKey]string
+}
+
+type fieldKey struct{ itemtype, path string }
+
+func (s *Session) newNaming() naming {
+	return naming{s.newLookup(s.forFilters.ctx, false), map[string]bool{}, map[string]bool{}, map[fieldKey]string{}}
+}
+
+// A mention is one text that a step puts in a reference field, or takes out of it.
+type mention struct {
+	ref     spec.Reference
+	text    string
+	removed bool
+}
+
+// withMentions returns a copy of a step with what replace gives for each of its mentions.
+func (v *view) withMentions(step Step, replace func(mention) string) Step {
+	if len(v.References) == 0 {
+		return step
+	}
+	step.Set = v.replaceIn(step.Set, "", false, replace).(map[string]any)
+	lists := func(byPath map[string][]any, removed bool) map[string][]any {
+		out := make(map[string][]any, len(byPath))
+		for _, path := range jsonvalue.Keys(byPath) {
+			out[path] = v.replaceIn(byPath[path], path, removed, replace).([]any)
+		}
+		return out
+	}
+	step.Remove, step.Add = lists(step.Remove, true), lists(step.Add, false)
+	step.Each = v.replaceInEach(step.Each, "", replace)
+	return step
+}
+
+func (v *view) replaceInEach(patches map[string]MemberPatch, outer string, replace func(mention) string) map[string]MemberPatch {
+	out := make(map[string]MemberPatch, len(patches))
+	for _, name := range jsonvalue.Keys(patches) {
+		patch, path := patches[name], resource.Join(outer, name)
+		patch.Set, patch.Each = v.replaceIn(patch.Set, path, false, replace).(map[string]any), v.replaceInEach(patch.Each, path, replace)
+		out[name] = patch
+	}
+	return out
+}
+
+func (v *view) replaceIn(value any, path string, removed bool, replace func(mention) string) any {
+	if path != "" && !slices.ContainsFunc(v.References, func(ref spec.Reference) bool { return resource.Within(ref.Field, path) }) {
+		return value
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		out := make(map[string]any, len(value))
+		for _, name := range jsonvalue.Keys(value) {
+			out[name] = v.replaceIn(value[name], resource.Join(path, name), removed, replace)
+		}
+		return out
+	case []any:
+		out := make([]any, len(value))
+		for i, member := range value {
+			out[i] = v.replaceIn(member, path, removed, replace)
+		}
+		return out
+	case string:
+		if ref, ok := v.reference(path); ok && value != "" && !v.hidden(path) {
+			return replace(mention{ref, value, removed})
+		}
+	}
+	return value
+}
+
+// isSettled reports whether a mention needs no look-up: it is a record of this plan, or
+// what the field holds already.
+func (d *draft) isSettled(m mention, fields map[string]any) bool {
+	return d.labels[m.text] != "" || d.newIDs[m.text] || slices.Contains(textsAt(fields, m.ref.Field), m.text)
+}
+
+// loadMentions reads, in one batch, the records whose ids the steps may mention.
+func (d *draft) loadMentions(stored map[string]stores.Record) error {
+	for _, step := range d.steps {
+		if step.Action == Create || step.Action == Save {
+			d.newIDs[step.ID] = true
+		}
+	}
+	var refs []stores.Ref
+	for _, step := range d.steps {
+		record := stored[step.ID]
+		v := d.readableView(record.Fields)
+		if v == nil {
+			v, record = d.view(step.Itemtype), stores.Record{}
+		}
+		if v == nil {
+			continue
+		}
+		v.withMentions(step, func(m mention) string {
+			if !d.isSettled(m, record.Fields) && len(d.lookup.targets(m.ref)) > 0 {
+				refs = append(refs, d.refTo(m.ref, m.text))
+			}
+			return m.text
+		})
+	}
+	return d.lookup.load(refs)
+}
+
+// withIDs returns a step in which each label in a reference field has become the id of
+// its target. What names nothing is left for the check of references.
+func (d *draft) withIDs(e *edit, step Step) (_ Step, err error) {
+	step = e.withMentions(step, func(m mention) (id string) {
+		if err != nil || d.isSettled(m, e.after) || len(d.lookup.targets(m.ref)) == 0 {
+			return m.text
+		}
+		id, err = d.idOf(e, m)
+		return id
+	})
+	return step, err
+}
+
+func (d *draft) idOf(e *edit, m mention) (string, error) {
+	l := d.lookup
+	if err := l.load([]stores.Ref{l.refTo(m.ref, m.text)}); err != nil || l.isID(m.ref, m.text) {
+		return m.text, err
+	}
+	targets, err := d.labelled(e, m)
+	switch {
+	case err != nil:
+		return "", err
+	case len(targets) > 1:
+		return "", l.ambiguous(m.ref.Field, m.text, targets)
+	case len(targets) == 1:
+		d.resolved[targets[0].ID()] = true
+		return targets[0].ID(), nil
+	case m.removed && d.knowsTargets(m.ref):
+		return m.text, d.checkRemovable(e, m)
+	}
+	return m.text, nil
+}
+
+// labelled returns the targets that a label may mean, the plan's own records included.
+func (d *draft) labelled(e *edit, m mention) ([]stores.Record, error) {
+	targets, err := d.lookup.labelled(m.ref, m.text)
+	for _, v := range d.lookup.targets(m.ref) {
+		hasLabel := d.lookup.withLabel(v, m.text).Matcher()
+		for id := range d.newIDs {
+			if other := d.edits[id]; other != nil && other != e && other.before.Fields == nil && other.Name == v.Name && hasLabel(other.after) {
+				targets = append(targets, stores.Record{Fields: other.after})
+			}
+		}
+	}
+	had := textsAt(e.after, m.ref.Field)
+	if held := slices.DeleteFunc(slices.Clone(targets), func(r stores.Record) bool { return !slices.Contains(had, r.ID()) }); m.removed && len(held) > 0 {
+		return held, err
+	}
+	if suit, _ := d.lookup.suiting(e.itemtype, m.ref, targets); len(suit) > 0 {
+		return suit, err
+	}
+	return targets, err
+}
+
+// checkRemovable refuses to remove what names nothing, unless other records hold it.
+func (d *draft) checkRemovable(e *edit, m mention) error {
+	held, err := d.lookup.holds(e.itemtype, e.field(m.ref.Field).OneOf(m.text), false)
+	if err == nil && !held {
+		return invalid(m.ref.Field, "%s", d.lookup.unnamed(e.itemtype, m.ref, m.text))
+	}
+	return err
+}
+
+// fillInitial gives a new record the references that its itemtype's owner says it starts
+// with, whether or not its creator may see their targets.
+func (d *draft) fillInitial(e *edit, unset []string) error {
+	find := func(itemtype string, where query.Expr) ([]stores.Record, error) {
+		const most = 1000
+		if v := d.view(itemtype); v != nil {
+			return d.forRules.find(v, where, most)
+		}
+		return nil, nil
+	}
+	for _, ref := range e.References {
+		if len(members(e.after[ref.Field])) > 0 || slices.Contains(unset, ref.Field) {
+			continue
+		}
+		key := fieldKey{e.Name, ref.Field}
+		if _, asked := d.initial[key]; !asked {
+			id, err := d.restriction.Initial(e.Resource, ref, find)
+			if err != nil {
+				return err
+			}
+			d.initial[key] = id
+		}
+		if id := d.initial[key]; id != "" {
+			e.after[ref.Field] = id
+		}
+	}
+	return nil
+}
