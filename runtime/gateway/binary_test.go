@@ -35,6 +35,8 @@ func TestJOEMCP(t *testing.T) {
 		"AFieldAddedInJOENeedsNoRestart":               b.testAFieldAddedInJOENeedsNoRestart,
 		"JOEsHazardsAreOutOfReach":                     b.testJOEsHazardsAreOutOfReach,
 		"JOEDecidesWhoReachesWhat":                     b.testJOEDecidesWhoReachesWhat,
+		"NamesAndUnreadableValuesWorkInFrontOfJOE":     b.testNamesAndUnreadableValuesWorkInFrontOfJOE,
+		"ACursorKeepsItsPlaceInFrontOfJOE":             b.testACursorKeepsItsPlaceInFrontOfJOE,
 		"ABrokenJOEGivesAQuickClearError":              b.testABrokenJOEGivesAQuickClearError,
 		"ASaveThatTimesOutNamesItsRecord":              b.testASaveThatTimesOutNamesItsRecord,
 		"APlanThatStopsHalfwayResumes":                 b.testAPlanThatStopsHalfwayResumes,

@@ -2,6 +2,7 @@ package issuer_test
 
 import (
 	"bytes"
+	"context"
 	"crypto/ed25519"
 	"encoding/base64"
 	"fmt"
@@ -17,8 +18,10 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/joinery-mcp/joinery/internal/oauthtest"
+	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/webtest"
 	"github.com/joinery-mcp/joinery/runtime/oauth/issuer"
+	"github.com/joinery-mcp/joinery/spec"
 )
 
 // A provider is an identity provider on loopback, and a server that trusts it.
@@ -35,7 +38,7 @@ func key(kid string) ed25519.PrivateKey {
 	return ed25519.NewKeyFromSeed(fmt.Appendf(nil, "%32s", kid))
 }
 
-func start(t *testing.T, o issuer.Options) *provider {
+func start(t *testing.T, o issuer.Options, options ...runtime.Option) *provider {
 	t.Helper()
 	p := &provider{t: t}
 	p.kid.Store("first")
@@ -52,7 +55,7 @@ func start(t *testing.T, o issuer.Options) *provider {
 	t.Cleanup(idp.Close)
 	p.issuer, o.URL = idp.URL+"/realm", idp.URL+"/realm"
 
-	cfg := webtest.Config(t)
+	cfg := webtest.Config(t).With(options...)
 	cfg.Logger = slog.New(slog.NewTextHandler(&p.log, nil))
 	verifier, err := issuer.New(t.Context(), cfg, o)
 	if err != nil {
@@ -154,6 +157,17 @@ func TestClaimsAreMapped(t *testing.T) {
 
 	p.Want(p.Call(token, "save_note", "{}"), http.StatusOK, `"user":"ada@corp.test"`)
 	p.Want(p.Call(token, "delete_note", "{}"), http.StatusOK, "forbidden")
+}
+
+func TestOnlyTheNamedClaimsBecomeAttributes(t *testing.T) {
+	echo := runtime.AddTool(spec.Tool{Name: "echo", Effect: spec.Read}, func(ctx context.Context, _ struct{}) (webtest.Note, error) {
+		return webtest.Note{Text: fmt.Sprint(runtime.CallerFrom(ctx).Attributes)}, nil
+	})
+	p := start(t, issuer.Options{AttributeClaims: []string{"org.sites", "level"}}, echo)
+
+	token := p.token(jwt.MapClaims{"org": map[string]any{"sites": []string{"a", "b"}}, "level": 3, "dept": "x"})
+
+	p.Want(p.Call(token, "echo", "{}"), http.StatusOK, `"map[level:[3] org.sites:[a b]]"`)
 }
 
 func TestNoRoleIsLoggedWithTheReason(t *testing.T) {
