@@ -738,10 +738,21 @@ type SaveObjectInput = struct {
 	Object SaveObjectInputObject `json:"object"`
 	// Members to add to lists, such as {"tags": ["<id>"]}.
 	Add map[string][]json.RawMessage `json:"add,omitzero"`
+	// Changes members of lists in place, such as {"subtasks": {"where": {"name": "Draft"}, "set":
+	// {"done": true}}}.
+	Each map[string]SaveObjectInputEachValue `json:"each,omitzero"`
 	// Members to remove from lists.
 	Remove map[string][]json.RawMessage `json:"remove,omitzero"`
 	// Fields to clear.
 	Unset []string `json:"unset,omitzero"`
+}
+
+// SaveObjectInputEachValue is the type of a member of SaveObjectInput.Each.
+type SaveObjectInputEachValue = struct {
+	Each  typed.Object `json:"each,omitzero"`
+	Set   typed.Object `json:"set,omitzero"`
+	Unset []string     `json:"unset,omitzero"`
+	Where typed.Object `json:"where,omitzero"`
 }
 
 // SaveObjectInputObject is the type of SaveObjectInput.Object.

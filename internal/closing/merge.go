@@ -38,7 +38,8 @@ func (c *closer) merge(s *schema.Schema, follow func(ref string) *schema.Schema)
 		switch {
 		case part.Never:
 			return part
-		case sealed(part) && (len(parts) > 1 || hasChildren(merged)), differ(merged.Reads, part.Reads), differ(merged.Writes, part.Writes):
+		case sealed(part) && (len(parts) > 1 || hasChildren(merged)), differ(merged.Reads, part.Reads), differ(merged.Writes, part.Writes),
+			differ(merged.Within, part.Within):
 			merged.AllOf = append(merged.AllOf, part)
 		default:
 			absorb(merged, part.Copy())
@@ -90,7 +91,7 @@ func absorb(s, part *schema.Schema) {
 	}
 	move(s, part)
 	if !part.IsTrue() {
-		part.Reads, part.Writes = s.Reads, s.Writes
+		part.Reads, part.Writes, part.Within = s.Reads, s.Writes, s.Within
 		s.AllOf = append(s.AllOf, part)
 	}
 }

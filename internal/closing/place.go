@@ -55,7 +55,7 @@ func (c *closer) lift(s *schema.Schema, claims []claim) *schema.Schema {
 		}
 	}
 	for _, cl := range claims {
-		s.Reads, s.Writes = cmp.Or(s.Reads, cl.Reads), cmp.Or(s.Writes, cl.Writes)
+		s.Reads, s.Writes, s.Within = cmp.Or(s.Reads, cl.Reads), cmp.Or(s.Writes, cl.Writes), cmp.Or(s.Within, cl.Within)
 		for pattern := range cl.PatternProperties {
 			if s.PatternProperties[pattern] == nil {
 				s.PatternProperties = bothMaps(s.PatternProperties, map[string]*schema.Schema{pattern: {}})

@@ -226,7 +226,7 @@ tools:
   saveObject:
     description: Create a record, or change the fields that you send.
     effect: write
-    added: [unset, add, remove]
+    added: [unset, add, remove, each]
     input:
       type: object
       properties:
@@ -236,6 +236,16 @@ tools:
         unset: {type: array, items: *name, description: Fields to clear.}
         add: {<<: *members, description: 'Members to add to lists, such as {"tags": ["<id>"]}.'}
         remove: {<<: *members, description: Members to remove from lists.}
+        each:
+          description: 'Changes members of lists in place, such as {"subtasks": {"where": {"name": "Draft"}, "set": {"done": true}}}.'
+          type: object
+          additionalProperties:
+            type: object
+            properties:
+              where: {type: object, additionalProperties: true}
+              set: {type: object, additionalProperties: true}
+              unset: {type: array, items: *name}
+              each: {type: object, additionalProperties: true}
       required: [object]
     output: *record
 

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/joinery-mcp/joinery/internal/shape"
@@ -92,14 +93,8 @@ func (f *Forms) Update() *schema.Schema {
 	set.Description, set.Writes = "Fields to change; no others can be set. Objects merge; lists are replaced.", name
 	s := object(properties{"id": id(), "expected_revision": revision(), "set": set}, "id", "expected_revision")
 
-	unset := &schema.Schema{Type: schema.String, Writes: name}
 	add, remove := object(properties{}), object(properties{})
-	open := f.written.Extra() != nil
 	for path, field := range f.written.Paths(false) {
-		open = open || field.Extra() != nil && field.Is(schema.Object)
-		if !slices.Contains(f.written.Required, path) {
-			unset.Enum = append(unset.Enum, path)
-		}
 		if field.Is(schema.Array) {
 			add.Properties[path] = list(field.Items().Schema, "")
 			// A member that no longer fits the schema must still be removable.
@@ -110,11 +105,12 @@ func (f *Forms) Update() *schema.Schema {
 			remove.Properties[path] = list(member, "")
 		}
 	}
-	if open {
-		// No list can name the members of an open object.
-		s.Properties["unset"] = list(text(""), "Fields to clear. A dotted path reaches into an object.")
-	} else if unset.Enum != nil {
-		s.Properties["unset"] = list(unset, "Fields to clear.")
+	if unset := f.unset(f.written, ""); unset != nil {
+		s.Properties["unset"] = unset
+	}
+	if each := f.each(f.read, f.written, ""); each != nil {
+		each.Description = "Changes members of lists in place: those that match where, or else all."
+		s.Properties["each"] = each
 	}
 	if len(add.Properties) > 0 {
 		add.Description, add.Writes = "Members to add to lists.", name
@@ -123,6 +119,63 @@ func (f *Forms) Update() *schema.Schema {
 	}
 	return s
 }
+
+// unset lists the fields to clear in a record, or in a member of the list within it. It
+// is nil if there can be none.
+func (f *Forms) unset(sh *shape.Shape, within string) *schema.Schema {
+	names := &schema.Schema{Type: schema.String, Writes: f.resource.Name, Within: within}
+	open := sh.Extra() != nil
+	for path, field := range sh.Paths(false) {
+		open = open || field.Extra() != nil && field.Is(schema.Object)
+		if !slices.Contains(sh.Required, path) {
+			names.Enum = append(names.Enum, path)
+		}
+	}
+	switch {
+	case open:
+		// No list can name the members of an open object.
+		return list(text(""), "Fields to clear. A dotted path reaches into an object.")
+	case names.Enum != nil:
+		return list(names, "Fields to clear.")
+	}
+	return nil
+}
+
+// each is the patches on the members of an object's lists, or nil if no list holds
+// objects. To stay small, it goes down only one more level of lists.
+func (f *Forms) each(read, written *shape.Shape, within string) *schema.Schema {
+	s := object(properties{})
+	s.Writes, s.Within = f.resource.Name, within
+	readable := maps.Collect(read.Paths(false))
+	for path, field := range written.Paths(false) {
+		if readable[path] == nil || !field.Is(schema.Array) || !holdsObjects(field.Items()) {
+			continue
+		}
+		at, seen, member := Join(within, path), readable[path].Items(), field.Items()
+		set, where := partial(member, nil), f.conditions(seen, at)
+		set.Description, set.Writes, set.Within = "", f.resource.Name, at
+		if seen.Extra() != nil {
+			where.AdditionalProperties = &schema.Schema{}
+		}
+		patch := object(properties{"where": where, "set": set})
+		if unset := f.unset(member, at); unset != nil {
+			unset.Description, patch.Properties["unset"] = "", unset
+		}
+		if within == "" {
+			if inner := f.each(seen, member, at); inner != nil {
+				patch.Properties["each"] = inner
+			}
+		}
+		s.Properties[path] = patch
+	}
+	if len(s.Properties) == 0 {
+		return nil
+	}
+	return s
+}
+
+// holdsObjects allows for a schema that has properties and no type.
+func holdsObjects(sh *shape.Shape) bool { return sh.Is(schema.Object) || len(sh.Fields()) > 0 }
 
 // partial is what a patch may say about a place: objects merge, so none of
 // their members is required, and no default applies.
@@ -148,12 +201,19 @@ func partial(sh *shape.Shape, open []*shape.Shape) *schema.Schema {
 
 // Filter is a typed condition on records.
 func (f *Forms) Filter() *schema.Schema {
+	s := f.conditions(f.read, "")
+	s.Description = "Every condition must hold. On a list, any member may match."
+	return s
+}
+
+// conditions has one for each field of a record, or of a member of the list within it.
+func (f *Forms) conditions(sh *shape.Shape, within string) *schema.Schema {
 	s := object(properties{})
-	s.Description, s.Reads = "Every condition must hold. On a list, any member may match.", f.resource.Name
-	for path, field := range f.read.Paths(true) {
+	s.Reads, s.Within = f.resource.Name, within
+	for path, field := range sh.Paths(true) {
 		field = field.Element()
 		switch {
-		case path == Itemtype:
+		case Join(within, path) == Itemtype:
 		case field.Is(schema.Boolean):
 			s.Properties[path] = f.condition(schema.Boolean)
 		case field.Is(schema.Number | schema.Integer):

@@ -117,7 +117,7 @@ func (r *Redactor) redact(s *schema.Schema, at place) *schema.Schema {
 		if r.masks[s] == nil {
 			r.masks[s] = r.maskOf(s)
 		}
-		at = r.enter(s, place{mask: r.masks[s], namesFields: true})
+		at = r.enter(s, place{mask: r.masks[s], path: s.Within, namesFields: true})
 	}
 	changed := map[string]bool{}
 	out := s.Map(func(step schema.Step, child *schema.Schema) *schema.Schema {

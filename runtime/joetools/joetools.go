@@ -58,6 +58,7 @@ type arguments struct {
 	StopOnError *bool
 	Unset       []string
 	Add, Remove map[string][]any
+	Each        map[string]records.MemberPatch
 }
 
 // A call is one use of a tool.

@@ -17,7 +17,7 @@ func (c *call) saveObject(ctx context.Context) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	step.Unset, step.Add, step.Remove = c.Unset, c.Add, c.Remove
+	step.Unset, step.Add, step.Remove, step.Each = c.Unset, c.Add, c.Remove, c.Each
 	saved, err := c.records.Write(ctx, step)
 	if err != nil {
 		return nil, err

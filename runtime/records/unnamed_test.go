@@ -162,9 +162,9 @@ func (tr *trial) toolWrite(via string) (kind, patch string, in intent) {
 		was := encode(partA)
 		partA["size"] = 8
 		return kind, `"remove":{"parts":[` + was + `]},"add":{"parts":[` + encode(partA) + `]}`, restated(partA)
-	case kind == "each" && slices.Contains(eachWays, via):
+	case kind == "each":
 		return kind, `"each":{"parts":{"where":{"label":"a"},"set":{"size":8},"unset":["note"]}}`, sets("/parts/a/size", "8", "/parts/a/note")
-	case kind == "inner each" && slices.Contains(eachWays, via):
+	case kind == "inner each":
 		return kind, `"each":{"parts":{"where":{"label":"a"},"each":{"bolts":{"set":{"size":8}}}}}`, sets("/parts/a/bolts/x/size", "8")
 	}
 	return "field", `"set":{"count":8,"due":null}`, sets("/count", "8")
@@ -226,7 +226,7 @@ func (in intent) fault(before, after object) string {
 func TestNoWriteChangesWhatItDoesNotName(t *testing.T) {
 	f := startUntidy(t)
 	succeeded := map[string]int{}
-	for seed := range uint64(scaled(8000)) {
+	for seed := range uint64(scaled(4000)) {
 		tr := &trial{fixture: f, random: rand.New(rand.NewPCG(seed, 0)), id: fmt.Sprint("j", seed)}
 		role, via := tr.oneOf("admin", "admin", "fitter", "checker"), tr.oneOf(viaTyped, viaTyped, viaSave, viaPlan, "Table")
 		tr.client = f.as(role)

@@ -3,6 +3,9 @@ package records_test
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/joinery-mcp/joinery/runtime"
@@ -52,9 +55,7 @@ func (c client) send(via, id string, patch object) servertest.Result {
 	}
 	fields := object{"_id": id, "_rev": rev}
 	set, _ := args["set"].(object)
-	for name, value := range set {
-		fields[name] = value
-	}
+	maps.Copy(fields, set)
 	delete(args, "set")
 	args["object"] = fields
 	return c.Call(via, args)
@@ -97,12 +98,9 @@ func runPatches(t *testing.T, itemtype string, ways []string, cases []patchCase)
 
 const twoParts = `{"parts":[{"label":"a","size":"2","price":3,"grade":"A","old":1},"junk",null,{"label":"b","size":"big"}]}`
 
-// eachWays lists the tools that take each.
-var eachWays = []string{viaPlan}
-
 func TestEachChangesOnlyWhatItNames(t *testing.T) {
 	const bolts = `{"parts":[{"label":"a","bolts":[{"label":"x","torque":9},{"label":"y"}]},{"label":"b","bolts":[{"label":"x"}]}]}`
-	runPatches(t, "job", eachWays, []patchCase{
+	runPatches(t, "job", []string{viaTyped, viaSave, viaPlan}, []patchCase{
 		{"fitter", twoParts, `"each":{"parts":{"where":{"size":{"gte":2}},"set":{"note":"N"},"unset":["grade"]}}`, runtime.OK,
 			`"parts":[{"label":"a","size":"2","price":3,"note":"N","old":1},"junk",null,{"label":"b","size":"big"}]`, ""},
 		{"checker", twoParts, `"each":{"parts":{"set":{"size":2}}}`, runtime.OK,
@@ -122,6 +120,35 @@ func TestEachChangesOnlyWhatItNames(t *testing.T) {
 		{"fitter", twoParts, `"each":{"parts":{"unset":["label"]}}`, runtime.InvalidArguments, "", ""},
 		{"fitter", twoParts, `"each":{"parts":{"set":{"note":"N"},"unset":["note"]}}`, runtime.InvalidArguments, "", "both set and unset"},
 	})
+}
+
+func TestTypedEachIsNarrowedAndTakesNoNullCondition(t *testing.T) {
+	f := startUntidy(t).seed(`job/a {"parts":[{"label":"a","note":"N"}]}`)
+	partsFor := func(role string) (where, set, whole string) {
+		tools := f.as(role).Tools()
+		tool := tools[slices.IndexFunc(tools, func(tool servertest.Listed) bool { return tool.Name == viaTyped })]
+		input := parse(t, encode(tool)).(object)["inputSchema"]
+		for _, name := range []string{"each", "parts"} {
+			input = input.(object)["properties"].(object)[name]
+		}
+		patch := input.(object)["properties"].(object)
+		return encode(patch["where"]), encode(patch["set"]), encode(input)
+	}
+	send := func(each string) servertest.Result {
+		return f.as("admin").send(viaTyped, "a", object{"each": parse(t, each)})
+	}
+
+	_, _, fitters := partsFor("fitter")
+	where, set, _ := partsFor("checker")
+
+	if strings.Contains(fitters, "price") || strings.Contains(fitters, "torque") || !strings.Contains(fitters, "grade") {
+		t.Errorf("a fitter gets %s", fitters)
+	}
+	if !strings.Contains(where, "grade") || strings.Contains(set, "grade") || !strings.Contains(set, "price") {
+		t.Errorf("a checker gets %s and %s", where, set)
+	}
+	expect(t, send(`{"parts":{"where":{"note":null},"set":{"size":1}}}`), runtime.InvalidArguments, "each.parts.where.note is null")
+	expect(t, send(`{"parts":{"where":null,"set":{"size":1,"note":null}}}`), runtime.OK, "parts.note was null")
 }
 
 func TestEachInAPlan(t *testing.T) {
@@ -151,6 +178,8 @@ func TestReplacingAGuardedMemberIsRefused(t *testing.T) {
 		{"fitter", `{"parts":[{"label":"a","price":3}]}`, `"set":{"parts":[{"label":"b"},{"label":"a"}]}`, runtime.OK, `"parts":[{"label":"b"},{"label":"a","price":3}]`, ""},
 	})
 	runPatches(t, "task", []string{viaSave}, []patchCase{
+		{"fitter", `{"name":"N","parts":[{"label":"a","price":3},{}]}`, `"each":{"parts":{"where":{"label":"a"},"set":{"size":1}}}`, runtime.OK,
+			`"parts":[{"label":"a","price":3,"size":1},{}]`, ""},
 		{"fitter", `{"name":"N","parts":[{"label":"a"}]}`, swap, runtime.InvalidArguments, "", `"each": {"parts"`},
 	})
 	const (

@@ -17,10 +17,10 @@ type keyword struct {
 }
 
 // keywords is the one table of what a Schema holds, in the order it is written.
-func (s *Schema) keywords() [50]keyword {
+func (s *Schema) keywords() [51]keyword {
 	return [...]keyword{
 		{"title", &s.Title}, {"description", &s.Description}, {"deprecated", &s.Deprecated},
-		{"x-reads", &s.Reads}, {"x-writes", &s.Writes},
+		{"x-reads", &s.Reads}, {"x-writes", &s.Writes}, {"x-within", &s.Within},
 		{"type", &s.Type}, {"format", &s.Format}, {"enum", &s.Enum}, {"const", &s.Const},
 		{"default", &s.Default}, {"examples", &s.Examples}, {"readOnly", &s.ReadOnly}, {"writeOnly", &s.WriteOnly},
 		{"pattern", &s.Pattern}, {"minLength", &s.MinLength}, {"maxLength", &s.MaxLength},

@@ -58,6 +58,8 @@ type Schema struct {
 	// members, are field paths (dotted; a leading "-" is ignored). A caller's
 	// view drops the hidden ones, and under Writes the locked ones too.
 	Reads, Writes string
+	// Within ("x-within"), beside one of those, is the field at which the paths start.
+	Within string
 	// Withheld lists the members that a caller's view dropped. It is never
 	// written out.
 	Withheld []string

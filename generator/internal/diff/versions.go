@@ -116,7 +116,7 @@ func (d *definitions) lookupUnannotated(ref string) *schema.Schema {
 // annotations are the keywords that admit and refuse nothing.
 var annotations = []string{
 	"title", "description", "examples", "readOnly", "writeOnly", "contentEncoding", "contentMediaType",
-	"default", "deprecated", "x-reads", "x-writes",
+	"default", "deprecated", "x-reads", "x-writes", "x-within",
 }
 
 func field(s *schema.Schema, keyword string) reflect.Value {

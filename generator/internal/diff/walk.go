@@ -124,7 +124,7 @@ func annotate(p *place) {
 			}
 		case "deprecated":
 			p.differs(difference{rule: deprecationChanged, message: nowOrNoLonger(is != nil) + " deprecated"})
-		case "x-reads", "x-writes":
+		case "x-reads", "x-writes", "x-within":
 			if was != nil {
 				p.differs(difference{rule: fieldRulesLifted, message: "a policy's rules for the fields of " + shown(was) + " no longer narrow it"})
 			}

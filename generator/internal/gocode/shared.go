@@ -46,7 +46,7 @@ func sharedUnion(t *goType, p place) string {
 // undocumented returns s without what only documents it.
 func undocumented(s *schema.Schema) *schema.Schema {
 	s = s.Map(func(_ schema.Step, child *schema.Schema) *schema.Schema { return undocumented(child) })
-	s.Title, s.Description, s.Default, s.Examples, s.Reads, s.Writes = "", "", nil, nil, "", ""
+	s.Title, s.Description, s.Default, s.Examples, s.Reads, s.Writes, s.Within = "", "", nil, nil, "", "", ""
 	s.Deprecated, s.ReadOnly, s.WriteOnly = false, false, false
 	return s
 }

@@ -866,6 +866,8 @@ type UpdateOrderInput = struct {
 	ID string `json:"id"`
 	// Members to add to lists.
 	Add *UpdateOrderInputAdd `json:"add,omitzero"`
+	// Changes members of lists in place: those that match where, or else all.
+	Each *UpdateOrderInputEach `json:"each,omitzero"`
 	// Members to remove from lists, as they were read.
 	Remove *UpdateOrderInputRemove `json:"remove,omitzero"`
 	// Fields to change; no others can be set. Objects merge; lists are replaced.
@@ -886,6 +888,32 @@ type UpdateOrderInputAddLinesItem = struct {
 	// A product's id.
 	Product  string `json:"product"`
 	Quantity int64  `json:"quantity"`
+}
+
+// UpdateOrderInputEach is the type of UpdateOrderInput.Each.
+//
+// Changes members of lists in place: those that match where, or else all.
+type UpdateOrderInputEach = struct {
+	Lines *UpdateOrderInputEachLines `json:"lines,omitzero"`
+}
+
+// UpdateOrderInputEachLines is the type of UpdateOrderInputEach.Lines.
+type UpdateOrderInputEachLines = struct {
+	Set   *UpdateOrderInputEachLinesSet   `json:"set,omitzero"`
+	Where *UpdateOrderInputEachLinesWhere `json:"where,omitzero"`
+}
+
+// UpdateOrderInputEachLinesSet is the type of UpdateOrderInputEachLines.Set.
+type UpdateOrderInputEachLinesSet = struct {
+	// A product's id.
+	Product  *string `json:"product,omitzero"`
+	Quantity *int64  `json:"quantity,omitzero"`
+}
+
+// UpdateOrderInputEachLinesWhere is the type of UpdateOrderInputEachLines.Where.
+type UpdateOrderInputEachLinesWhere = struct {
+	Product  TextCondition   `json:"product,omitzero"`
+	Quantity NumberCondition `json:"quantity,omitzero"`
 }
 
 // UpdateOrderInputRemove is the type of UpdateOrderInput.Remove.
