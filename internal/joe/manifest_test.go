@@ -117,7 +117,7 @@ func TestTheManifestNarrowsABinding(t *testing.T) {
 func TestAClosedManifestDropsWhatItOmits(t *testing.T) {
 	got := readManifest(t, `{"params": {"search": {"type": "object", "properties": {"schema": {"type": "string"}}, "additionalProperties": false}}}`)
 
-	if names := jsonvalue.Keys(got.tools["search"].Input.Properties); !slices.Equal(names, []string{"deleted", "fields", "itemtype", "schema"}) || len(got.diags) > 0 {
+	if names := jsonvalue.Keys(got.tools["search"].Input.Properties); !slices.Equal(names, []string{"cursor", "deleted", "fields", "itemtype", "schema"}) || len(got.diags) > 0 {
 		t.Errorf("got %v and %v", names, got.diags)
 	}
 }

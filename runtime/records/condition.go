@@ -248,6 +248,7 @@ var variable = regexp.MustCompile(`^\$[{A-Za-z]`)
 var kindNames = map[query.Kind]string{
 	query.Untyped: "a value", query.Text: "text", query.Number: "a number", query.Bool: "true or false",
 	query.Date: "a date, such as 2030-01-31", query.DateTime: "a time, such as 2030-01-31T09:00:00Z",
+	query.Time: "a time of day, such as 09:00:00Z",
 }
 
 func texts(values []any) []string {

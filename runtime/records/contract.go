@@ -37,7 +37,7 @@ const fitted = "value"
 
 // contract returns nil for a caller who reads records as open JSON, or through a Table.
 func (s *Session) contract(v *view) *contract {
-	if !s.typed || s.key.handwritten {
+	if !s.typed {
 		return nil
 	}
 	i := slices.IndexFunc(s.compiled.Resources, func(r *spec.Resource) bool { return r.Name == v.Name })

@@ -102,14 +102,16 @@ func (s *Session) newListing(q Query, parts []part) (l *listing, err error) {
 	if q.Itemtype == "" {
 		l.order.Sort = nil
 		for _, key := range q.Sort {
-			l.order.Sort = append(l.order.Sort, query.Order{Descending: strings.HasPrefix(key, "-")})
+			path, descending := strings.CutPrefix(key, "-")
+			field, _ := query.FieldOf(nil, path)
+			l.order.Sort = append(l.order.Sort, query.Order{Field: field, Descending: descending})
 		}
 	}
 	if l.at, err = readCursor(q, l.order.Sort); err != nil {
 		return nil, err
 	}
 	l.written = func() bool { return q.Cursor != "" && !l.at.began.IsZero() }
-	changeable := func(order query.Order) bool { return order.Field != query.Created && order.Field != query.ID }
+	changeable := func(order query.Order) bool { return order.Field.Path != resource.Created && order.Field != query.ID }
 	if q.Cursor == "" && slices.ContainsFunc(l.order.Sort, changeable) {
 		began, written := s.clock.read()
 		l.at.began = began

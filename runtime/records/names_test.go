@@ -114,10 +114,10 @@ func TestATargetOutOfSightIsLikeNone(t *testing.T) {
 
 func TestARefusedDeleteNamesWhatStillRefers(t *testing.T) {
 	f := office(t, "")
-	var mend []string
-	for _, id := range strings.Fields("a b c d e f g h i j k l") {
+	mend := strings.Fields("a b c d e f g h i j k l")
+	for i, id := range mend {
 		f.seed(`task/` + id + ` {"name":"n","project":"p2"}`)
-		mend = append(mend, `{"action":"update","id":"`+id+`","unset":["project"]}`)
+		mend[i] = `{"action":"update","id":"` + id + `","unset":["project"]}`
 	}
 	f.seed(`task/z {"name":"n","project":"p2"}`)
 

@@ -23,6 +23,8 @@ func TestAWriteTakesALabelForItsTarget(t *testing.T) {
 	expect(t, admin.update("t3", `"set":{"project":"gone","status":"Done"}`), runtime.OK)
 	holds(t, f.stored("t3"), `{"project":"gone","status":"done"}`)
 
+	holds(t, admin.must("saveObject", `{"object":{"_id":"t3","_rev":%q,"size":"Large"}}`, admin.rev("task", "t3")), `{"size":"large"}`)
+
 	expect(t, admin.update("t1", `"set":{"assignee":"Bo Chen"}`), runtime.InvalidArguments, `"u2"`, `"u3"`)
 	expect(t, admin.update("t1", `"set":{"project":"Webiste"}`), runtime.InvalidArguments, `did you mean "Website"?`)
 	expect(t, admin.update("t1", `"remove":{"tags":["urgnet"]}`), runtime.InvalidArguments, `did you mean "Très urgent"?`)

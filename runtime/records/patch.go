@@ -5,6 +5,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
+	"github.com/joinery-mcp/joinery/internal/spelling"
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/mend"
@@ -188,6 +189,9 @@ func (p *patcher) admit(sent any, sh *shape.Shape, path string) any {
 			return id
 		} else if ok {
 			p.caller.Warn("%s is not a reference, so %s is stored as text", path, quote(sent))
+		}
+		if member := spelling.Member(sent, sh.Texts); member != sent {
+			return member
 		}
 		if shown, ok := mend.Respell(sent, sh); !ok || shown != sent {
 			p.fault(path, "must be a valid %s%s", cmp.Or(formats[sh.Format], sh.Format, "value"), clearingHint(sent))

@@ -20,6 +20,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/runtime"
+	"github.com/joinery-mcp/joinery/runtime/internal/mend"
 	"github.com/joinery-mcp/joinery/runtime/internal/partapi"
 	"github.com/joinery-mcp/joinery/runtime/internal/wiring"
 	"github.com/joinery-mcp/joinery/runtime/plan"
@@ -106,6 +107,7 @@ type itemtype struct {
 	*spec.Resource
 	shape      func() *shape.Shape
 	searchable func() []query.Field
+	defaults   *mend.Defaults
 	// views holds a *view for each viewKey.
 	views sync.Map
 }
@@ -115,6 +117,7 @@ func newItemtype(r *spec.Resource) *itemtype {
 		Resource:   r,
 		shape:      sync.OnceValue(func() *shape.Shape { return resource.ShapeOf(r) }),
 		searchable: sync.OnceValue(func() []query.Field { return query.Searchable(r) }),
+		defaults:   defaultsOf(r),
 	}
 }
 

@@ -65,7 +65,7 @@ func open(ctx context.Context, handwritten bool) (*Session, error) {
 		}
 	}
 	s := &Session{
-		service: svc, catalog: c, caller: caller, restriction: restriction, typed: handwritten,
+		service: svc, catalog: c, caller: caller, restriction: restriction,
 		key: viewKey{strings.Join(caller.AllRoles(), "\x00"), handwritten},
 		decide: func(itemtype string, action spec.Action) runtime.Decision {
 			return caller.Decide(ctx, itemtype, action)

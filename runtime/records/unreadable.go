@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -52,12 +53,12 @@ func (s *Session) warnOfUnreadable(ctx context.Context, q Query, parts []part) e
 func (pt *part) compared() (fields []query.Field) {
 	all := pt.filter.Fields()
 	for _, order := range pt.query.Sort {
-		if order.Field != query.Created {
+		if order.Field.Path != resource.Created {
 			all = append(all, order.Field)
 		}
 	}
 	for _, f := range all {
-		if f != query.ID && f != query.Itemtype && !never(f.Unreadable()) && !slices.Contains(fields, f) {
+		if !never(f.Unreadable()) && !slices.Contains(fields, f) {
 			fields = append(fields, f)
 		}
 	}
