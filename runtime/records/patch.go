@@ -32,7 +32,9 @@ type patcher struct {
 	// go by the list's path.
 	wheres  map[string]query.Expr
 	matched map[string]bool
-	err     *runtime.Error
+	// unseen says that a write-only key was set or unset.
+	unseen bool
+	err    *runtime.Error
 }
 
 func (p *patcher) apply(doc map[string]any, step Step) error {
@@ -49,6 +51,7 @@ func (p *patcher) apply(doc map[string]any, step Step) error {
 	if p.err != nil {
 		return p.err
 	}
+	p.markChanged(doc)
 	return nil
 }
 
@@ -58,7 +61,9 @@ func (p *patcher) setAndUnset(n node, set map[string]any, unset []string, fresh 
 		if gives(set, path) {
 			p.fault(resource.Join(n.path, path), "is in both set and unset; name it in only one")
 		}
-		if at, ok := p.find(n, path, false); ok && !p.refuseWhole(at) {
+		if p.namesWriteOnly(n, path, true) {
+			p.writeUnseen(n, path, true, nil)
+		} else if at, ok := p.find(n, path, false); ok && !p.refuseWhole(at) {
 			delete(at.object, at.name)
 		}
 	}
@@ -106,6 +111,8 @@ func (p *patcher) merge(n node, sent map[string]any, fresh, outermost bool) {
 			p.warnOfNull(valueAt(n.object, name), p.at(at.path), at.path)
 		case isPath && givenTwice(sent, name):
 			p.fault(at.path, "is in set twice, as a path and as a nested field; give it once")
+		case value != nil && p.namesWriteOnly(n, name, isPath):
+			p.writeUnseen(n, name, isPath, value)
 		case isPath:
 			p.setPath(n, name, value)
 		case at.shape == nil && value == nil:

@@ -65,7 +65,7 @@ func newWorld(t *testing.T, model func() (*spec.Server, error), word string, num
 	for i := range 6 {
 		seed(`task/t%d {"name":"Paint fence %d","owner":"ann","status":"open","count":"%d","project":"p%d","tags":["red"],
 			"cost":%d,"memo":"WORD MARK","score":%s,"apiKey":"WORD","sponsor":"SPONSOR","remark":"WORD","WORD":{"old":["MARK"]},
-			"site":{"city":"Oslo","alarm":"WORD"%s},"parts":[{"label":"x","price":NUMBER,"secret":"MARK"%[7]s}],"extra":{"deep":[{"password":"MARK"}]}}`,
+			"site":{"city":"Oslo","alarm":"WORD"%s},"parts":[{"label":"x","price":NUMBER,"secret":"MARK"%[7]s}],"extra":{"token":"WORD","deep":[{"password":"MARK"}]}}`,
 			i, i, i%3, i%2, (i*number)%11, []string{"NUMBER", `"MARK"`}[min(1, i/number)], dropped)
 	}
 	// Callers may learn how many of their own values cannot be read.
@@ -128,7 +128,7 @@ var grammar = map[string][]string{
 		`{"project":<LABEL>}`, `{"project":{"$ne":<LABEL>}}`, `{"count":{"$ne":<NUMBER>}}`},
 	"PART": {`{"label":"x"}`, `{"label":"y"}`, `{"label":"x","price":<NUMBER>}`},
 	"MEMBER": {`"note":<WORD>`, `"count":<NUMBER>`, `<FIELD>:<VALUE>`, `"project":"<ID>"`, `"site":{"city":<WORD>}`, `"site":{"city":"Oslo","alarm":"zebra"}`, `"site":{"city":"Oslo","alarm":"walrus"}`,
-		`"parts":[<PART>]`, `"extra":{"deep":[{}]}`, `"project":<LABEL>`, `"remark":<WORD>`},
+		`"parts":[<PART>]`, `"extra":{"deep":[{}]}`, `"project":<LABEL>`, `"remark":<WORD>`, `"extra":{"token":<WORD>}`},
 	"PATCH": {`"set":{<MEMBER>}`, `"set":{<MEMBER>}`, `"unset":[<FIELD>]`, `"add":{"parts":[<PART>]}`, `"remove":{"parts":[<PART>]}`, `"add":{"tags":["<ID>"]}`},
 	"STEP": {`{"action":"update","id":"<ID>",<PATCH>}`, `{"action":"update","itemtype":<TYPE>,"filter":<QUERY>,<PATCH>}`, `{"action":"update","itemtype":"task","filter":{},<PATCH>}`,
 		`{"action":"create","itemtype":<TYPE>,"id":"<NEW>","set":{"name":"N","owner":"ann"}}`, `{"action":"delete","id":"<ID>"}`, `{"action":"restore","id":"<ID>"}`},

@@ -53,7 +53,7 @@ func TestPatches(t *testing.T) {
 		{"editor", `"set":{"parts":[{"label":"x","size":3,"price":3}]}`, runtime.InvalidArguments, `{}`, `"each"`},
 		{"support", `"unset":["site"]`, runtime.InvalidArguments, `{}`, "field by field"},
 		{"editor", `"unset":["extra"]`, runtime.InvalidArguments, `{}`, "field by field"},
-		{"editor", `"set":{"extra":{"password":"P"}}`, runtime.InvalidArguments, `{}`, "not a field"},
+		{"editor", `"set":{"site":{"password":"P"}}`, runtime.InvalidArguments, `{}`, "site.password"},
 		{"support", `"set":{"owner":"bob"}`, runtime.Forbidden, `{}`, "outside"},
 		{"editor", `"set":{"project":"p"}`, runtime.OK, `{"project":"p"}`, ""},
 		{"editor", `"set":{"project":"theirs"}`, runtime.InvalidArguments, `{}`, "there is no project with that id"},
