@@ -22,6 +22,8 @@ func explain(err error) error {
 		e = runtime.Errorf(runtime.OutcomeUnknown, "the write may or may not have been stored; read its records before you try again")
 	case errors.Is(err, stores.ErrBudget):
 		e = runtime.Errorf(runtime.ResourceLimit, "the query is too broad to answer exactly; name an itemtype, or add a filter on an exact value")
+	case errors.Is(err, stores.ErrTooLarge):
+		e = runtime.Errorf(runtime.ResourceLimit, "the write is more than the store can take and index at once, and nothing was written; write fewer records, or shorten their lists and texts")
 	case errors.Is(err, stores.ErrFull):
 		e = runtime.Errorf(runtime.UpstreamError, "the store's disk is full, or refuses writes, and nothing was written; tell the server's operator, and try again once there is room")
 		e.Retryable = true

@@ -71,6 +71,7 @@ func TestOnMongoDB(t *testing.T) {
 		"counter": TestCounter, "secrecy": TestNoAnswerDependsOnWhatIsHidden, "patches": TestPatches, "types": TestListComparesByTheSchemasType,
 		"plan": TestAPlanAppliesOnceAcrossReplicas, "mismatch": TestAChangeSinceThePreviewStopsThePlan, "batch": TestSaveObjectsIsAllOrNothingAndBounded,
 		"delete": TestADeleteAndANewReferenceNeverBothWin, "cursors": TestCursorsSurviveWrites, "racing": TestASortedListIsWholeWhileOthersWrite,
+		"tenants": TestHistoryKeepsTenantsApart,
 	} {
 		t.Run(name, test)
 	}

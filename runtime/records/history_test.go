@@ -10,6 +10,7 @@ import (
 
 	"github.com/joinery-mcp/joinery/runtime"
 	"github.com/joinery-mcp/joinery/runtime/internal/history"
+	"github.com/joinery-mcp/joinery/runtime/internal/transfer"
 	"github.com/joinery-mcp/joinery/runtime/records"
 	"github.com/joinery-mcp/joinery/runtime/stores"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
@@ -169,6 +170,25 @@ func TestHistoryKeepsTenantsApart(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnImportShowsInTheHistoryOfTheRecordsNewOwnerOnly(t *testing.T) {
+	f := start(t, typed).seed(`task/a {"name":"` + marker + `"}`)
+	expect(t, f.as("admin").update("a", `"set":{"note":"`+marker+`"}`), runtime.OK)
+	server, _ := typed()
+
+	for _, name := range []string{"B", "C"} {
+		text := strings.NewReader(`{"_id":"a","itemtype":"task","org":"rival","name":"` + name + `"}`)
+		_, err := transfer.Import(t.Context(), f.db, []transfer.Input{{Text: text}}, transfer.Options{Replace: true, OverwriteNewer: true, Known: server.Resources})
+		f.check(err)
+	}
+
+	events := f.adminOf("rival", "rex").events("a")
+	if len(events) != 2 {
+		t.Fatalf("the history is %v", events)
+	}
+	holds(t, events[0], `{"action":"update","tool":"import","before":{"name":"B"},"after":{"name":"C"}}`)
+	holds(t, events[1], `{"action":"create","tool":"import","before":null,"after":{"name":"B","org":"rival"}}`)
 }
 
 func TestAnOldEntryWithoutItsAuditEntryFailsClosed(t *testing.T) {

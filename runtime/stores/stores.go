@@ -30,6 +30,9 @@ var (
 	// ErrFull is the [ErrUnavailable] of a store that has no room for a write, or whose
 	// disk refuses it. Nothing was written. It is also a [syscall.ENOSPC].
 	ErrFull = fmt.Errorf("%w: %w, or the disk refuses writes", ErrUnavailable, syscall.ENOSPC)
+	// ErrTooLarge says that a write, with its indexes, is more than the store can take at
+	// once. Nothing was written.
+	ErrTooLarge = errors.New("the write is too large for the store")
 	// ErrOutcomeUnknown says that a write may or may not have been stored.
 	ErrOutcomeUnknown = errors.New("the outcome of the write is unknown")
 	// ErrBudget says that an exact answer would cost more than the store may spend.

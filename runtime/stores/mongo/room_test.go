@@ -2,6 +2,7 @@ package mongo_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -51,5 +52,22 @@ func TestALargeValueLeavesNoPiecesBehind(t *testing.T) {
 
 	if n, err := database.Collection("joinery_pieces").CountDocuments(ctx, bson.M{}); n != 0 || err != nil || string(read.Value) != string(entry.Value) {
 		t.Errorf("%d pieces are left (%v), and the entry came back with %d bytes", n, err, len(read.Value))
+	}
+}
+
+func TestARecordWithMoreKeysThanADocumentHoldsIsRefused(t *testing.T) {
+	records := openEmpty(t).Records()
+	must(t, records.Define(t.Context(), storedata.Resources()))
+	tags := make([]any, 250_000)
+	for i := range tags {
+		tags[i] = fmt.Sprintf("t%059d", i)
+	}
+	record := storedata.Record(`{"_id":"a"}`)
+	record.Fields["tags"] = tags
+
+	_, err := records.Commit(t.Context(), stores.Change{Writes: []stores.Record{record}})
+
+	if !errors.Is(err, stores.ErrTooLarge) {
+		t.Errorf("got %.300v", err)
 	}
 }

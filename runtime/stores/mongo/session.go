@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/description"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/topology"
 
@@ -41,6 +42,9 @@ const (
 
 // outageCodes say that a node is unreachable, shutting down or no longer primary.
 var outageCodes = []int{6, 7, 89, 91, 133, 134, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436}
+
+// tooLargeCodes are about a transaction, a command and an updated document.
+var tooLargeCodes = []int{388, 10334, 17419}
 
 // isFull knows a full disk and a used-up quota. Atlas, and the storage engine, say so
 // only in words.
@@ -156,6 +160,8 @@ func failure(ctx context.Context, err error) error {
 		return ctx.Err()
 	case isFull(err):
 		return fmt.Errorf("%w: %w", stores.ErrFull, err)
+	case errors.Is(err, driver.ErrDocumentTooLarge), hasCode(err, tooLargeCodes...):
+		return fmt.Errorf("%w: %w", stores.ErrTooLarge, err)
 	case mongo.IsDuplicateKeyError(err):
 		return stores.ErrConflict
 	case hasCode(err, snapshotTooOld):
