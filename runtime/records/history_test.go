@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -37,9 +38,7 @@ func (f *fixture) asFirstFormat() {
 func (f *fixture) overwrite(id string, fields object) {
 	found, err := f.db.Records().Get(f.t.Context(), []stores.Ref{{ID: id}})
 	f.check(err)
-	for name, value := range fields {
-		found[0].Fields[name] = value
-	}
+	maps.Copy(found[0].Fields, fields)
 	_, err = f.db.Records().Commit(f.t.Context(), stores.Change{Writes: found})
 	f.check(err)
 }

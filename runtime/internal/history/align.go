@@ -21,7 +21,7 @@ func align(n, m int, same func(i, j int) bool) []hunk {
 	for start < min(n, m) && same(n-1, m-1) {
 		n, m = n-1, m-1
 	}
-	if start == n && start == m {
+	if start == max(n, m) {
 		return nil
 	}
 	all := hunk{start, n, start, m}
