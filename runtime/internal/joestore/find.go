@@ -10,7 +10,7 @@ const (
 	// fewRecords are cheaper to read than to narrow down.
 	fewRecords = 1000
 	// maxRounds bounds the samples that one narrowing takes.
-	maxRounds = 8
+	maxRounds = 12
 )
 
 // A pageFiller fills one page exactly without trusting JOE's order. JOE's first
@@ -24,6 +24,8 @@ type pageFiller struct {
 	seen    map[string]bool
 	// orderedIDs says that JOE compares these records' ids as text.
 	orderedIDs bool
+	// doublings is how often the size of a sample has been doubled.
+	doublings int
 }
 
 func (s *scan) find(ctx context.Context, q query.Query) ([]object, error) {
@@ -153,7 +155,15 @@ func (f *pageFiller) narrow(ctx context.Context, order query.Order, open func() 
 		if before != nil && order != byID && query.Compare(before[0], after[0]) == 0 {
 			order = byID // the page ends among records that tie
 		} else if after == nil || before != nil && f.Order(before, after) == 0 {
-			break
+			// Records that JOE cannot rule out may have filled the sample.
+			left, err := f.count(ctx, f.search(open()))
+			if err != nil {
+				return err
+			}
+			if left <= f.budgetLeft() || 2*f.size() > f.budgetLeft() {
+				break
+			}
+			f.doublings++
 		}
 	}
 	return f.rest(ctx, open())
@@ -161,7 +171,7 @@ func (f *pageFiller) narrow(ctx context.Context, order query.Order, open func() 
 
 func (f *pageFiller) size() int {
 	const least = 100
-	return max(least, min(f.Offset, f.store.Budget)+2*min(f.Limit, f.store.Budget))
+	return max(least, min(f.Offset, f.store.Budget)+2*min(f.Limit, f.store.Budget)) << f.doublings
 }
 
 func (f *pageFiller) search(open filter) search {

@@ -302,3 +302,22 @@ func TestFuzzyAppliesScopesBeforeItsLimit(t *testing.T) {
 		}
 	})
 }
+
+func TestSortsOfAccentedTextFitASmallBudget(t *testing.T) {
+	r, all := rand.New(rand.NewPCG(6, 6)), many(2500)
+	for i, record := range all {
+		record["name"] = fmt.Sprint(pick(r, []string{"Álvaro", "ana", "Émile", "Zoë", "zeno", "Иван", "пётр"}), " ", pick(r, []string{"Núñez", "Ruiz", "Weiß"}), " ", i)
+	}
+	b := start(t, joetest.Options{Routes: joetest.OnlyLegacy})
+	b.Seed(all...)
+	b.store.Budget = 2000
+
+	for _, descending := range []bool{false, true} {
+		q := query.Query{Itemtype: "task", Sort: []query.Order{{Field: name, Descending: descending}}, Limit: 20}
+		b.wantPage(t, q, all)
+		for range 4 {
+			q.After = q.Position(pick(r, all))
+			b.wantPage(t, q, all)
+		}
+	}
+}

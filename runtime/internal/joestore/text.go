@@ -39,13 +39,6 @@ var folds = sync.OnceValue(func() map[rune]string {
 	return all
 })
 
-func foldOf(r rune) string {
-	if folded, ok := folds()[r]; ok {
-		return folded
-	}
-	return string(r)
-}
-
 // standsAlone reports whether r, in folded text that was not irregular, comes from one
 // stored character.
 func standsAlone(r rune) bool {
@@ -124,15 +117,27 @@ func overlap(a, b string) bool {
 	return false
 }
 
-// blocks are the ranges in which foldingBeyond tells characters apart. Each that follows
-// Latin counts only for a bound in it.
-var blocks = [][2]rune{{' ', '~'}, {'\u00a0', 'ſ'}, {'Ͱ', '\u06ff'}, {'ぁ', 'ヿ'}, {'一', '\u9fff'}, {'가', '힣'}}
+// A block is a range of characters.
+type block struct{ first, last rune }
+
+func (b block) has(r rune) bool { return b.first <= r && r <= b.last }
+
+var (
+	// In these scripts, marks that are not among combining can join a letter.
+	joining = block{'\u0700', '\u1dff'}
+	blocks  = []block{
+		{' ', '~'}, {'\u00a0', '\u024f'}, {'\u0370', '\u052f'}, {'\u0530', '\u06ff'}, joining, {'\u1e00', '\u1fff'},
+		{'\u3041', '\u30ff'}, {'\u4e00', '\u9fff'}, {'\uac00', '\ud7a3'},
+	}
+)
 
 // foldingBeyond matches text whose fold is that of bound, or is below or else above it.
 func foldingBeyond(bound string, below bool) string {
 	const longest = 40
 	var pattern strings.Builder
 	pattern.WriteString("^")
+	// Every script is told apart in the first place. After that, ASCII and the bound's own will do.
+	known, own := blocks, slices.DeleteFunc(slices.Clone(blocks), func(b block) bool { return !strings.ContainsFunc(" "+bound, b.has) })
 	depth, rest := 0, ""
 	if below {
 		rest = "$"
@@ -142,33 +147,30 @@ func foldingBeyond(bound string, below bool) string {
 			rest = ""
 			break
 		}
-		same, opposite := sides(r, below, depth)
+		same, opposite := sides(r, below, known)
 		pattern.WriteString("(")
 		if below {
 			pattern.WriteString("$|")
 		}
 		pattern.WriteString("[^" + class(slices.Concat(same, opposite)) + "]|[" + class(same) + "]")
-		depth++
+		depth, known = depth+1, own
 	}
 	return pattern.String() + rest + strings.Repeat(")", depth) + irregular
 }
 
 // sides lists characters that fold to r, and characters that put a text on the other side
 // of r than is wanted. Leaving one out only lets more match, and keeps a pattern short.
-func sides(r rune, below bool, depth int) (same, opposite []rune) {
-	const accentedPlaces = 2
+func sides(r rune, below bool, known []block) (same, opposite []rune) {
 	same = []rune{r}
 	letter := string(r)
-	for i, block := range blocks {
-		if i > 0 && (i > 1 || depth >= accentedPlaces) && (r < block[0] || r > block[1]) {
-			continue
-		}
-		for other := block[0]; other <= block[1]; other++ {
-			switch folded := foldOf(other); {
-			case other == r:
+	for _, b := range known {
+		for other := b.first; other <= b.last; other++ {
+			folded, changes := folds()[other]
+			switch {
+			case other == r || b == joining && !norm.NFC.PropertiesString(string(other)).BoundaryAfter():
 			case folded == letter:
 				same = append(same, other)
-			case !strings.HasPrefix(folded, letter) && folded > letter == below:
+			case !changes && other > r == below, changes && !strings.HasPrefix(folded, letter) && folded > letter == below:
 				opposite = append(opposite, other)
 			}
 		}

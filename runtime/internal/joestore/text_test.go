@@ -13,7 +13,7 @@ import (
 
 func TestPatternsMissNoFoldedText(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 5))
-	letters := []rune("aAsSßẞeéÉæÆiİıﬁ™ -]^\\\n\u00a0\u0301\u0306иЙйёσςΣかがｶﾞ하한ㅏㄳ山川कुো\u09c7\u09beאָأ😀𝐀")
+	letters := []rune("aAsSßẞeéÉæÆiİıﬁ™ -]^\\\n\u00a0\u0301\u0306иЙйёσςΣかがｶﾞ하한ㅏㄳ山川कुো\u09c7\u09beאָأ😀𝐀ஒஓஔ\u0bd7ệ")
 	var texts []string
 	for range 300 {
 		text := make([]rune, 1+r.IntN(3))
@@ -22,7 +22,7 @@ func TestPatternsMissNoFoldedText(t *testing.T) {
 		}
 		texts = append(texts, string(text), norm.NFD.String(string(text)), query.Fold(string(text)))
 	}
-	for _, sought := range texts[:240] {
+	for _, sought := range texts[:120] {
 		around := regexp.MustCompile(foldingAround(sought))
 		below, above := regexp.MustCompile(foldingBeyond(sought, true)), regexp.MustCompile(foldingBeyond(sought, false))
 

@@ -2,6 +2,7 @@ package query_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
@@ -37,12 +38,12 @@ func TestTextSortsByItsFoldAndIDsByTheirBytes(t *testing.T) {
 		"24":     {Where: s.Same(" ÁPPLE ")},
 		"3":      {Where: s.Test(query.Contains, "EMI")},
 	} {
-		got := ""
+		var got []string
 		for _, r := range query.Run(q, records, func(r map[string]any) map[string]any { return r }) {
-			got += fmt.Sprint(r["_id"])
+			got = append(got, fmt.Sprint(r["_id"]))
 		}
 
-		if got != want {
+		if strings.Join(got, "") != want {
 			t.Errorf("%+v finds %s, want %s", q, got, want)
 		}
 	}
