@@ -16,7 +16,7 @@ func wordToken(field int64, word string) string { return token(field, "w", word)
 
 func lengthToken(field int64, words int) string { return token(field, "n", strconv.Itoa(words)) }
 
-// cutToken marks a field in which a word may have lost its end.
+// cutToken marks a field in which a word may have lost its end, or words are left out.
 func cutToken(field int64) string { return token(field, "c", "") }
 
 func tagToken(field int64, v any) string {
@@ -31,16 +31,7 @@ func (l Layout) Tokens(fields map[string]any) []string {
 	for _, f := range l {
 		switch f.Role {
 		case Words:
-			words := f.Query().Words(fields)
-			for _, word := range words {
-				tokens = append(tokens, wordToken(f.ID, word))
-				if len(word) >= query.LongestWord {
-					tokens = append(tokens, cutToken(f.ID))
-				}
-			}
-			if len(words) > 0 && len(words) <= query.MaxWords {
-				tokens = append(tokens, lengthToken(f.ID, len(words)))
-			}
+			tokens = append(tokens, wordTokens(f.ID, f.Query().Words(fields))...)
 		case Tag:
 			for _, v := range f.Query().Values(fields) {
 				tokens = append(tokens, tagToken(f.ID, v))
@@ -49,6 +40,31 @@ func (l Layout) Tokens(fields map[string]any) []string {
 	}
 	slices.Sort(tokens)
 	return slices.Compact(tokens)
+}
+
+// mostWords bounds the different words that are indexed in one field of a record. A book
+// has fewer; an encoded file has so many that no MongoDB document could hold them.
+const mostWords = 20_000
+
+func wordTokens(field int64, words []string) (tokens []string) {
+	seen := map[string]bool{}
+	for _, word := range words {
+		if len(seen) == mostWords {
+			return append(tokens, cutToken(field))
+		}
+		if seen[word] {
+			continue
+		}
+		seen[word] = true
+		tokens = append(tokens, wordToken(field, word))
+		if len(word) >= query.LongestWord {
+			tokens = append(tokens, cutToken(field))
+		}
+	}
+	if len(words) > 0 && len(words) <= query.MaxWords {
+		tokens = append(tokens, lengthToken(field, len(words)))
+	}
+	return tokens
 }
 
 // wordTerms begins the terms that hold a word itself.

@@ -58,7 +58,7 @@ func (in Input) each(o Options, visit func(item) error) error {
 	if path, _ := filepath.Abs(in.Name); filepath.Base(filepath.Dir(path)) == "_datasets" || o.resource(name) != nil {
 		r.itemtype = cmp.Or(r.itemtype, name)
 	}
-	err := scan(in.Name, in.Text, func(at position, raw json.RawMessage) error {
+	err := scan(in.Name, in.Text, r.longest, func(at position, raw json.RawMessage) error {
 		it := item{at: at, size: len(raw)}
 		if raw[0] != '{' {
 			it.fault = errors.New("a record must be a JSON object")
@@ -75,6 +75,13 @@ func (in Input) each(o Options, visit func(item) error) error {
 		return fmt.Errorf("%s: the archive has no last line, so it is cut short; export it again", in.Name)
 	}
 	return err
+}
+
+func (r *reader) longest() int {
+	if r.archive {
+		return maxArchived
+	}
+	return maxValue
 }
 
 // checkLimits is for records from outside. What a store held restores, whatever its size.

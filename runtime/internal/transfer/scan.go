@@ -14,8 +14,13 @@ import (
 	"github.com/joinery-mcp/joinery/runtime/stores"
 )
 
-// maxValue bounds the text of one value, in bytes. No store holds a longer one.
-const maxValue = 1 << 30
+// These bound the text of one value, in bytes.
+const (
+	// maxValue allows for a record's spaces and escapes.
+	maxValue = 6 * stores.MaxRecordBytes
+	// maxArchived is more than any store holds.
+	maxArchived = 1 << 30
+)
 
 var errTooLarge = fmt.Errorf("the record passes %d MiB; shorten it", stores.MaxRecordBytes>>20)
 
@@ -35,6 +40,8 @@ func (p position) errorf(format string, args ...any) error {
 type scanner struct {
 	text    io.Reader
 	decoder *json.Decoder
+	// longest returns the bound on the next value.
+	longest func() int
 	// unread holds the text from offset on, which begins at the place at.
 	unread bytes.Buffer
 	offset int64
@@ -42,8 +49,8 @@ type scanner struct {
 }
 
 // scan visits each value of an input.
-func scan(name string, r io.Reader, visit func(position, json.RawMessage) error) error {
-	s := &scanner{text: bufio.NewReaderSize(source.Text(r), 64<<10), at: position{name, 1}}
+func scan(name string, r io.Reader, longest func() int, visit func(position, json.RawMessage) error) error {
+	s := &scanner{text: bufio.NewReaderSize(source.Text(r), 64<<10), longest: longest, at: position{name, 1}}
 	s.decoder = json.NewDecoder(s)
 	for s.decoder.More() {
 		var err error
@@ -64,7 +71,7 @@ func scan(name string, r io.Reader, visit func(position, json.RawMessage) error)
 }
 
 func (s *scanner) Read(p []byte) (int, error) {
-	if s.unread.Len() > maxValue {
+	if s.unread.Len() > s.longest() {
 		return 0, errTooLarge
 	}
 	n, err := s.text.Read(p[:min(len(p), 64<<10)])

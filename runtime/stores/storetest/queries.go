@@ -2,6 +2,8 @@ package storetest
 
 import (
 	"context"
+	"encoding/base64"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -110,6 +112,19 @@ func findsDespiteTypos(t harness) {
 	for _, text := range []string{"website redesign", "wbesite", "webste redezign", "WEBSITE", "redes", `"redesign*" OR (`} {
 		t.wantIDs(t.search(text, scope, 1), "a")
 	}
+}
+
+func findsAWordAfterAnEncodedFile(t harness) {
+	file := make([]byte, 6<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(file)
+	long := storedata.Record(`{"_id":"a"}`)
+	long.Fields["info"] = base64.StdEncoding.EncodeToString(file) + " accordion"
+	t.write(long, storedata.Record(`{"_id":"b","info":"accordance"}`))
+
+	found, err := t.Records.Find(t.ctx, query.Query{Itemtype: "task", Where: storedata.Field("info").Test(query.Contains, "accordion")})
+
+	t.must(err)
+	t.wantIDs(found, "a")
 }
 
 func searchesOnlyTheScopes(t harness) {

@@ -39,6 +39,7 @@ func Records(t *testing.T, open func(*testing.T) Subject) {
 		{"CommitsAllOrNothing", commitsAllOrNothing, true},
 		{"AllowsNoWriteSkew", allowsNoWriteSkew, true},
 		{"ReindexesUnderWrites", reindexesUnderWrites, true},
+		{"FindsAWordAfterAnEncodedFile", findsAWordAfterAnEncodedFile, true},
 		{"RanksAsQueryDefines", ranksAsQueryDefines, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
