@@ -15,7 +15,7 @@ type naming struct {
 	lookup *lookup
 	// newIDs holds the ids of the records that the steps create.
 	newIDs map[string]bool
-	// resolved holds the ids that labels were taken for, which a preview's digest binds.
+	// resolved holds the ids that labels and defaults gave, which a preview's digest binds.
 	resolved map[string]bool
 	// initial holds what a new record's references start with.
 	initial map[fieldKey]string
@@ -206,7 +206,7 @@ func (d *draft) fillInitial(e *edit, unset []string) error {
 			d.initial[key] = id
 		}
 		if id := d.initial[key]; id != "" {
-			e.after[ref.Field] = id
+			e.after[ref.Field], d.resolved[id] = id, true
 		}
 	}
 	return nil

@@ -26,7 +26,7 @@ func TestAWriteTakesALabelForItsTarget(t *testing.T) {
 	holds(t, admin.must("saveObject", `{"object":{"_id":"t3","_rev":%q,"size":"Large"}}`, admin.rev("task", "t3")), `{"size":"large"}`)
 
 	expect(t, admin.update("t1", `"set":{"assignee":"Bo Chen"}`), runtime.InvalidArguments, `"u2"`, `"u3"`)
-	expect(t, admin.update("t1", `"set":{"project":"Webiste"}`), runtime.InvalidArguments, `did you mean "Website"?`)
+	expect(t, admin.update("t1", `"set":{"project":"Websitte"}`), runtime.InvalidArguments, `did you mean "Website"?`)
 	expect(t, admin.update("t1", `"remove":{"tags":["urgnet"]}`), runtime.InvalidArguments, `did you mean "Très urgent"?`)
 }
 

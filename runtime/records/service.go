@@ -12,10 +12,14 @@ package records
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
-
-	"slices"
+	"time"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
@@ -84,6 +88,9 @@ func Start(ctx context.Context, cfg *runtime.Config) error {
 	if svc.records == nil {
 		return errors.New("records.Start needs records.Install first")
 	}
+	if err := checkZone(); err != nil {
+		return err
+	}
 	_, err := svc.catalog(ctx)
 	if diags, ok := errors.AsType[spec.Diagnostics](err); ok {
 		return diags
@@ -92,6 +99,15 @@ func Start(ctx context.Context, cfg *runtime.Config) error {
 		return nil
 	}
 	return err
+}
+
+// checkZone refuses a TZ that Go would silently take for UTC, which moves every day's bounds.
+func checkZone() error {
+	name := strings.TrimPrefix(os.Getenv("TZ"), ":")
+	if _, err := time.LoadLocation(name); err != nil && name != "UTC0" && !filepath.IsAbs(name) {
+		return fmt.Errorf("TZ is %q, which names no time zone; write one such as Europe/Berlin or UTC", name)
+	}
+	return nil
 }
 
 // A catalog is one state of the itemtypes, prepared for use.

@@ -33,3 +33,16 @@ func TestJOEsItemtypesAreNotServedWithoutItsRules(t *testing.T) {
 		t.Errorf("with only the generated config, ann finds %v, %v", found, err)
 	}
 }
+
+func TestAMisspeltZoneStopsTheServer(t *testing.T) {
+	f := start(t, joe)
+	cfg := generated.New(nil)
+	f.check(records.Install(cfg, f.db.Records(), f.db.State(), nil))
+	t.Setenv("TZ", "Europe/Berln")
+
+	refusal := records.Start(t.Context(), cfg)
+
+	if !strings.Contains(fmt.Sprint(refusal), "names no time zone") {
+		t.Errorf("Start gave %v", refusal)
+	}
+}

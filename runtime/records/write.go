@@ -125,7 +125,7 @@ func (d *draft) counts() Counts {
 	return Counts{n[Create], n[Update], n[Delete], n[Restore], n[""]}
 }
 
-// basis lists the ids that the steps' labels were taken for, and the revision of each
+// basis lists the ids that the steps' labels and defaults gave, and the revision of each
 // existing record that they name or match.
 func (d *draft) basis() []string {
 	revisions := append([]string{}, jsonvalue.Keys(d.resolved)...)
