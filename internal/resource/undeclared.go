@@ -16,7 +16,25 @@ import (
 // value at a dotted path. A field that was renamed or dropped is not declared.
 func Declares(r *spec.Resource, sh *shape.Shape, path string) bool {
 	return sh.Describes(path) || Owned(r, path) || path != "" && path == r.Label ||
-		slices.ContainsFunc(r.References, func(ref spec.Reference) bool { return Within(ref.Field, path) })
+		slices.ContainsFunc(r.References, func(ref spec.Reference) bool { return Within(ref.Field, path) }) || r.JOE && inUndescribed(r, sh, path)
+}
+
+// inUndescribed reports whether a path lies in an object of which JOE's summary names only
+// references. Such a summary does not try to list the object's members.
+func inUndescribed(r *spec.Resource, sh *shape.Shape, path string) bool {
+	outer := ""
+	for name := range strings.SplitSeq(path, ".") {
+		if sh.Field(name) == nil {
+			break
+		}
+		outer, sh = Join(outer, name), sh.Field(name)
+	}
+	for member := range sh.Element().Fields() {
+		if !slices.ContainsFunc(r.References, func(ref spec.Reference) bool { return Within(ref.Field, Join(outer, member)) }) {
+			return false
+		}
+	}
+	return outer != "" && sh.Element().Extra() != nil
 }
 
 // Misspelt judges a path that a list of fields names and no schema declares. It

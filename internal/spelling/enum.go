@@ -31,14 +31,15 @@ func Enum(schemas []*schema.Schema) string {
 	return enum.String()
 }
 
-// Member returns the one member of an Enum that is text in another case, or else text.
+// Member returns the one member of an Enum that is text in another case or with space
+// around it, or else text.
 func Member(text, enum string) string {
 	found, several := "", false
 	for member := range strings.SplitSeq(enum, separator) {
 		if member == text {
 			return text
 		}
-		if member != found && strings.EqualFold(member, text) {
+		if member != found && strings.EqualFold(member, strings.TrimSpace(text)) {
 			found, several = member, found != ""
 		}
 	}

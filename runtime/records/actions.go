@@ -232,7 +232,7 @@ func (d *draft) updateAll(ctx context.Context, i int) error {
 			return err
 		}
 		if err := d.patchUnder(contract, e, step); err != nil {
-			return err
+			return e.about(err)
 		}
 	}
 	return ctx.Err()

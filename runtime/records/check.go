@@ -77,7 +77,7 @@ func (d *draft) validate(e *edit) error {
 			// The server's own code fills these, in a hook or later.
 		case old[f.key] > 0:
 			old[f.key]--
-			d.caller.Warn("a %s already broke its schema, and this write leaves that as it is: %s %s", e.Name, f.path, f.Message)
+			d.caller.Warn("%s %s already broke its schema, and this write leaves that as it is: %s %s", e.Name, quote(e.id), f.path, f.Message)
 		case missing && e.locked(f.path):
 			p.fault(f.Field(), "is required, and you may not set it")
 			p.err.Code = runtime.Forbidden

@@ -1,7 +1,6 @@
 package records
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -168,21 +167,6 @@ func (c *condition) in(operands []operand) query.Expr {
 	return test
 }
 
-// notIn holds when the field has none of the operands. In a row rule, one that stands for
-// nothing would let every row through, so there it lets none through.
-func (c *condition) notIn(operands []operand) query.Expr {
-	test, understood := c.equals(operands)
-	if c.isRule() && !understood {
-		c.lookup.config.Logger.WarnContext(c.lookup.ctx, "a row rule leaves out what names no record, or several, so it gives no rows",
-			"itemtype", c.itemtype.Name, "field", c.field.Path, "user", c.lookup.caller.User)
-		return query.Any()
-	}
-	if c.isRule() && c.field.Kind == query.Untyped {
-		test = query.Any(append(c.respelt(operands), test)...)
-	}
-	return c.not(test)
-}
-
 func (c *condition) equals(operands []operand) (test query.Expr, understood bool) {
 	var values []any
 	var either []query.Expr
@@ -191,42 +175,18 @@ func (c *condition) equals(operands []operand) (test query.Expr, understood bool
 		if o.value != nil {
 			meant, ok := c.meaning(o)
 			values, understood = append(values, meant...), understood && ok
-		} else if either == nil {
-			either = append(either, c.not(c.field.Exists()))
+			if isLabel := len(meant) > 1 && o.mayName(); isLabel {
+				either = append(either, c.storedLabel(o.text())...)
+			}
 		}
+	}
+	if slices.Contains(operands, operand{}) {
+		either = append(either, c.not(c.field.Exists()))
 	}
 	if len(values) > 0 {
 		either = append(either, c.field.Is(values...))
 	}
 	return query.Any(either...), understood
-}
-
-// not holds when a test of the field does not. A row rule cannot tell that of a value
-// that it cannot read.
-func (c *condition) not(test query.Expr) query.Expr {
-	if unreadable := c.field.Unreadable(); c.isRule() && !never(unreadable) {
-		test = query.Any(test, unreadable)
-	}
-	return query.Negate(test)
-}
-
-// respelt holds where a field without a type may have one of the operands in another
-// spelling, as "true" or "on" for true.
-func (c *condition) respelt(operands []operand) (either []query.Expr) {
-	for _, o := range operands {
-		typed := query.Field{Path: c.field.Path, Kind: query.Text}
-		switch o.value.(type) {
-		case nil:
-			continue
-		case bool:
-			typed.Kind = query.Bool
-			either = append(either, typed.Unreadable())
-		case json.Number:
-			typed.Kind = query.Number
-		}
-		either = append(either, typed.Is(o.value))
-	}
-	return either
 }
 
 func (c *condition) bound(op string, operands []operand) query.Expr {

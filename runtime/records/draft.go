@@ -172,10 +172,17 @@ func (d *draft) blameStep(i int, err error) error {
 
 // blame says which step, and which of a filter's records, an error is about.
 func (d *draft) blame(e *edit, err error) error {
-	if _, worded := errors.AsType[*runtime.Error](err); worded && (d.steps == nil || d.steps[e.step].Filter != nil) {
-		err = amend(err, fmt.Sprintf("%s %s: ", e.Name, quote(e.id)), map[string]any{"id": e.id})
+	if d.steps == nil || d.steps[e.step].Filter != nil {
+		err = e.about(err)
 	}
 	return d.blameStep(e.step, err)
+}
+
+func (e *edit) about(err error) error {
+	if _, worded := errors.AsType[*runtime.Error](err); !worded {
+		return err
+	}
+	return amend(err, fmt.Sprintf("%s %s: ", e.Name, quote(e.id)), map[string]any{"id": e.id})
 }
 
 // finish settles what an edit does, runs the hooks, and checks the outcome.
@@ -208,7 +215,7 @@ func (d *draft) finish(ctx context.Context, e *edit, now time.Time) error {
 		}
 	}
 	outside := func(action Action) error {
-		return runtime.Errorf(runtime.Forbidden, "this would put the %s outside the records that you may %s; see that it stays yours, or ask someone with wider rights", e.Name, action)
+		return runtime.Errorf(runtime.Forbidden, "this would put the %s outside the records that you may %s; see that it stays yours, as its owner or a member, or ask someone with wider rights", e.Name, action)
 	}
 	switch {
 	case !d.scope(e.view, e.action.permission()).match(e.after), e.action != Create && d.readableView(e.after) == nil:

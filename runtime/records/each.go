@@ -2,9 +2,11 @@ package records
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 )
@@ -51,6 +53,7 @@ func (p *patcher) patchMembers(list place, patch MemberPatch) {
 	}
 	if _, parsed := p.wheres[list.path]; !parsed {
 		p.wheres[list.path] = p.parseWhere(list.path, patch.Where)
+		p.warnOfNewMembers(list, patch.Set)
 	}
 	for _, member := range members(list.stored()) {
 		object, isObject := member.(map[string]any)
@@ -62,6 +65,19 @@ func (p *patcher) patchMembers(list place, patch MemberPatch) {
 		n := node{object, list.shape.Items(), list.path}
 		p.setAndUnset(n, patch.Set, patch.Unset, false)
 		p.each(n, patch.Each)
+	}
+}
+
+// warnOfNewMembers points out a name that an open list takes, but that may be a slip.
+func (p *patcher) warnOfNewMembers(list place, set map[string]any) {
+	shown, _ := p.value(list.stored(), list.shape, list.path)
+	known := slices.DeleteFunc(append(memberNames(shown, nil), jsonvalue.Keys(list.shape.Items().Fields())...), func(name string) bool {
+		return p.hidden(resource.Join(list.path, name))
+	})
+	for _, name := range jsonvalue.Keys(set) {
+		if nearest := suggest.Nearest(name, known); nearest != "" && !slices.Contains(known, name) {
+			p.caller.Warn("no member of %s had %s, so it is a new field; if you meant %s, unset it", list.path, quote(name), quote(nearest))
+		}
 	}
 }
 

@@ -98,12 +98,21 @@ func (p *parser) finish() error {
 		switch fault := p.faults[path]; {
 		case p.suits[path]:
 		case fault == "":
-			return invalid(path, "is not a field; %s", suggest.Hint(path, p.fields()))
+			return invalid(path, "is not a field; %s", p.hint(path))
 		default:
 			return invalid(path, "%s", fault)
 		}
 	}
 	return p.settleDoubts()
+}
+
+func (p *parser) hint(path string) string {
+	for _, i := range dots(path) {
+		if slices.ContainsFunc(p.used, func(t usedItemtype) bool { return t.refers(path[:i]) && t.has(path[:i]) }) {
+			return path[:i] + " is a reference, so compare it with a record's id or name"
+		}
+	}
+	return suggest.Hint(path, p.fields())
 }
 
 // known reports whether a field exists, and notes the answer for finish.

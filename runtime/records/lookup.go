@@ -86,6 +86,18 @@ func (l *lookup) labelFields(v *view) (fields []query.Field) {
 	return fields
 }
 
+// wholeLabel returns a target's label, or "", as the values' author sees it.
+func (l *lookup) wholeLabel(target stores.Record) string {
+	if v := l.view(target.Itemtype()); v != nil {
+		for _, f := range l.labelFields(v) {
+			if labels := textsAt(target.Fields, f.Path); len(labels) > 0 {
+				return labels[0]
+			}
+		}
+	}
+	return ""
+}
+
 // onLabel holds for the records whose label passes a test.
 func (l *lookup) onLabel(v *view, test func(query.Field) query.Expr) query.Expr {
 	var either, earlierAbsent []query.Expr

@@ -25,11 +25,15 @@ func (o operand) text() string {
 	return text
 }
 
+// mayName reports whether an operand may be a label. The caller's name and tenant are none:
+// anyone who can name a record could otherwise take them.
+func (o operand) mayName() bool { return o.variable != userVariable && o.variable != tenantVariable }
+
 // preload reads, in one batch, the records whose ids the operands may be.
 func (c *condition) preload(ref spec.Reference, operands []operand) {
 	var refs []stores.Ref
 	for _, o := range operands {
-		if o.variable != userVariable && o.variable != tenantVariable {
+		if o.mayName() {
 			refs = append(refs, c.lookup.refTo(ref, o.text()))
 		}
 	}
@@ -102,6 +106,15 @@ func (c *condition) labelled(ref spec.Reference, label string) []stores.Record {
 	return targets
 }
 
+// storedLabel returns the test for records that hold a label, in any case, where an id
+// belongs. Most often there are none, and the indexes answer faster without it.
+func (c *condition) storedLabel(label string) []query.Expr {
+	if test := c.field.Same(label); mayBeLabel(label) && c.isHeld(test) {
+		return []query.Expr{test}
+	}
+	return nil
+}
+
 func (c *condition) isHeld(test query.Expr) bool {
 	held, err := c.lookup.holds(c.itemtype, test, false)
 	c.fail(err)
@@ -120,7 +133,7 @@ func idsOf(records []stores.Record) []string {
 // Where no label does, the pattern is one for ids.
 func (c *condition) labelMatches(ref spec.Reference, pattern string) query.Expr {
 	matches := func(f query.Field) query.Expr { return f.Test(query.Regexp, pattern) }
-	l, t := c.lookup, c.itemtype
+	l := c.lookup
 	var ids []string
 	for _, v := range l.targets(ref) {
 		found, err := l.find(v, l.onLabel(v, matches), maxValues+1)
@@ -131,10 +144,7 @@ func (c *condition) labelMatches(ref spec.Reference, pattern string) query.Expr 
 	case len(ids) > maxValues:
 		return c.fail(runtime.Errorf(runtime.ResourceLimit, "the pattern for %s matches the names of more than %d records; narrow it", c.field.Path, maxValues))
 	case ids != nil:
-		c.doubts.dispel(c.field.Path, pattern)
 		return c.field.OneOf(ids...)
-	case c.checksTargets(ref):
-		c.doubts.raise(doubt{c.field.Path, pattern, matches, func() string { return l.unnamed(t, ref, pattern) }})
 	}
 	return matches(c.field)
 }
@@ -149,15 +159,23 @@ func (c *condition) checkBound(op string, o operand) {
 	}
 }
 
+// enum returns the values that the field may have, or nil if it may have any.
+func (c *condition) enum() []any {
+	if c.field == query.Itemtype && !c.isRule() {
+		return anys(c.lookup.Itemtypes())
+	}
+	if sh := c.itemtype.at(c.field.Path); c.known && sh != nil {
+		return sh.Element().Enum
+	}
+	return nil
+}
+
 // checkChoice doubts a value outside the field's enum, which under "ne" would match
 // everything. A row rule is checked before any record is read, and JOE's records hold
 // values that their schemas no longer list, so there only a near miss is a fault.
 func (c *condition) checkChoice(o operand) {
 	path, text := c.field.Path, o.text()
-	var enum []any
-	if sh := c.itemtype.at(path); c.known && sh != nil {
-		enum = sh.Element().Enum
-	}
+	enum := c.enum()
 	var choices []string
 	for _, member := range enum {
 		if value, ok := c.field.Read(member); ok && query.Compare(value, o.value) == 0 {

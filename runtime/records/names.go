@@ -13,8 +13,8 @@ import (
 // naming is what a draft knows of the records that its steps refer to.
 type naming struct {
 	lookup *lookup
-	// newIDs holds the ids of the records that the steps create.
-	newIDs map[string]bool
+	// own holds the ids that the steps name, and says which of those they create.
+	own map[string]bool
 	// resolved holds the ids that labels and defaults gave, which a preview's digest binds.
 	resolved map[string]bool
 	// initial holds what a new record's references start with.
@@ -74,9 +74,18 @@ func (v *view) replaceIn(value any, path string, removed bool, replace func(ment
 		}
 		return out
 	case []any:
-		out := make([]any, len(value))
-		for i, member := range value {
-			out[i] = v.replaceIn(member, path, removed, replace)
+		// A label and an id, or two spellings of a label, name their target once.
+		out, given := make([]any, 0, len(value)), map[string]any{}
+		for _, member := range value {
+			replaced := v.replaceIn(member, path, removed, replace)
+			id, isText := replaced.(string)
+			if first, again := given[id]; isText && again && first != member {
+				continue
+			}
+			if isText {
+				given[id] = member
+			}
+			out = append(out, replaced)
 		}
 		return out
 	case string:
@@ -90,15 +99,13 @@ func (v *view) replaceIn(value any, path string, removed bool, replace func(ment
 // isSettled reports whether a mention needs no look-up: it is a record of this plan, or
 // what the field holds already.
 func (d *draft) isSettled(m mention, fields map[string]any) bool {
-	return d.labels[m.text] != "" || d.newIDs[m.text] || slices.Contains(textsAt(fields, m.ref.Field), m.text)
+	return d.labels[m.text] != "" || d.own[m.text] || slices.Contains(textsAt(fields, m.ref.Field), m.text)
 }
 
 // loadMentions reads, in one batch, the records whose ids the steps may mention.
 func (d *draft) loadMentions(stored map[string]stores.Record) error {
 	for _, step := range d.steps {
-		if step.Action == Create || step.Action == Save {
-			d.newIDs[step.ID] = true
-		}
+		d.own[step.ID] = d.own[step.ID] || step.Action == Create || step.Action == Save
 	}
 	var refs []stores.Ref
 	for _, step := range d.steps {
@@ -153,13 +160,17 @@ func (d *draft) idOf(e *edit, m mention) (string, error) {
 	return m.text, nil
 }
 
-// labelled returns the targets that a label may mean, the plan's own records included.
+// labelled returns the targets that a label may mean, as the plan's earlier steps leave them.
 func (d *draft) labelled(e *edit, m mention) ([]stores.Record, error) {
 	targets, err := d.lookup.labelled(m.ref, m.text)
+	targets = slices.DeleteFunc(targets, func(r stores.Record) bool {
+		_, named := d.own[r.ID()]
+		return named && d.edits[r.ID()] != nil
+	})
 	for _, v := range d.lookup.targets(m.ref) {
 		hasLabel := d.lookup.withLabel(v, m.text).Matcher()
-		for id := range d.newIDs {
-			if other := d.edits[id]; other != nil && other != e && other.before.Fields == nil && other.Name == v.Name && hasLabel(other.after) {
+		for id := range d.own {
+			if other := d.edits[id]; other != nil && other.Name == v.Name && (m.removed || !query.Deleted(other.after)) && hasLabel(other.after) {
 				targets = append(targets, stores.Record{Fields: other.after})
 			}
 		}

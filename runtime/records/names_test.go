@@ -52,19 +52,20 @@ func (c client) found(query string) string {
 func TestAFilterTakesALabelForItsTarget(t *testing.T) {
 	admin := office(t, "").as("admin")
 	for query, want := range map[string]string{
-		`{"status":"Done"}`:                                "t2",
-		`{"status":{"$ne":"DONE"}}`:                        "t1 t3",
-		`{"status":{"$nin":["Done","open"]}}`:              "t3",
-		`{"status":{"$regex":"^do","$options":"i"}}`:       "t2",
-		`{"tags":{"$all":["tres urgent"]}}`:                "t1",
-		`{"tags":{"contains":"Très urgent"}}`:              "t1",
-		`{"assignee":"Ann Lee"}`:                           "t1",
-		`{"subtasks.assignee":"u2"}`:                       "t1",
-		`{"subtasks.title":"x"}`:                           "t1",
-		`{"project":"Merger"}`:                             "",
-		`{"project":"gone"}`:                               "t3",
-		`{"size":{"$ne":"medium"}}`:                        "t1 t3",
-		`{"$or":[{"project":"website"},{"size":"large"}]}`: "t1 t2",
+		`{"status":"Done"}`:                                    "t2",
+		`{"status":{"$ne":"DONE"}}`:                            "t1 t3",
+		`{"status":{"$nin":["Done","open"]}}`:                  "t3",
+		`{"status":{"$regex":"^do","$options":"i"}}`:           "t2",
+		`{"tags":{"$all":["tres urgent"]}}`:                    "t1",
+		`{"tags":{"contains":"Très urgent"}}`:                  "t1",
+		`{"assignee":"Ann Lee"}`:                               "t1",
+		`{"subtasks.assignee":"u2"}`:                           "t1",
+		`{"subtasks.title":"x"}`:                               "t1",
+		`{"project":"Merger"}`:                                 "",
+		`{"$or":[{"name":"a"},{"project":{"$regex":"^zzz"}}]}`: "t1",
+		`{"project":"gone"}`:                                   "t3",
+		`{"size":{"$ne":"medium"}}`:                            "t1 t3",
+		`{"$or":[{"project":"website"},{"size":"large"}]}`:     "t1 t2",
 	} {
 		if got := admin.found(query); got != want {
 			t.Errorf("%s gives %q, want %q", query, got, want)
@@ -78,13 +79,34 @@ func TestAFilterTakesALabelForItsTarget(t *testing.T) {
 	}
 }
 
+func TestALabelFindsRecordsThatHoldIt(t *testing.T) {
+	admin := office(t, "").seed(`task/t4 {"status":"DONE ","size":" Small "}`).as("admin")
+
+	for query, want := range map[string]string{`{"status":"Done"}`: "t2 t4", `{"status":{"$ne":"Done"}}`: "t1 t3", `{"size":"small"}`: "t1 t4"} {
+		if got := admin.found(query); got != want {
+			t.Errorf("%s gives %q, want %q", query, got, want)
+		}
+	}
+}
+
+func TestAListOfJOEsStaysWholeBesideAHiddenField(t *testing.T) {
+	clerk := office(t, "task: {allow: [read, update], hide: [rank]}").seed(`task/t4 {"name":"n","old":1,"subtasks":[{"done":false,"assignee":"u1"}]}`).as("clerk")
+
+	read := clerk.must("getObject", `{"_id":"t4"}`)
+	slip := clerk.call("saveObject", `{"object":{"_id":"t4","_rev":%q},"each":{"subtasks":{"set":{"dnoe":true}}}}`, read["_rev"])
+
+	holds(t, read, `{"old":null,"subtasks":[{"done":false,"assignee":"u1"}]}`)
+	expect(t, slip, runtime.OK, `if you meant "done"`)
+}
+
 func TestAFilterThatNamesNothingIsRefused(t *testing.T) {
 	admin := office(t, "").as("admin")
 	for query, parts := range map[string][]string{
 		`{"status":{"$ne":"Dome"}}`:           {`no status with that id or name`, `did you mean "Done"?`},
 		`{"status":{"$in":["Open","Shut"]}}`:  {`"Shut"`, `use one of "Done", "Open"`},
 		`{"status":{"$gt":"Done"}}`:           {`holds ids`},
-		`{"project":{"$regex":"^zzz"}}`:       {`no project with that id or name`},
+		`{"status.name":"Done"}`:              {`status is a reference`},
+		`{"itemtype":"tsk"}`:                  {`did you mean "task"?`},
 		`{"project":"u1"}`:                    {`no project with that id or name`},
 		`{"assignee":"Bo Chen"}`:              {`several records`, `"u2"`, `"u3"`},
 		`{"size":{"$ne":"lage"}}`:             {`did you mean "large"?`},

@@ -48,6 +48,15 @@ func TestAPlanTakesLabels(t *testing.T) {
 		{"action":"update","id":"t1","set":{"project":"Website"}}]}`), runtime.InvalidArguments, "several records")
 }
 
+func TestAPlansLabelsFollowItsEarlierSteps(t *testing.T) {
+	admin := office(t, "").seed(`tag/old {"name":"Très urgent"}`).as("admin")
+
+	preview := admin.call("previewChanges", `{"steps":[{"action":"update","id":"p2","set":{"name":"Takeover"}},{"action":"delete","id":"old"},
+		{"action":"update","id":"t3","set":{"project":"takeover","assignee":"Ann Lee","tags":["urgent","Très urgent"]}}]}`)
+
+	expect(t, preview, runtime.OK, `"after":{"assignee":"u1","project":"p2","tags":["urgent"]}`)
+}
+
 func TestALabelThatMovesStopsThePlan(t *testing.T) {
 	admin := office(t, "").as("admin")
 	steps := `[{"action":"update","id":"t3","set":{"project":"Website"}}]`

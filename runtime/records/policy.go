@@ -1,6 +1,7 @@
 package records
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strconv"
@@ -37,6 +38,26 @@ func checkPolicy(p *policy.Policy, resources []*spec.Resource) error {
 		}
 	}
 	return diags.Err()
+}
+
+// warnOfLostFields logs each hide that no schema declares. If its field was renamed, the
+// new name is hidden from nobody.
+func (c *catalog) warnOfLostFields(ctx context.Context, cfg *runtime.Config) {
+	if cfg.Policy == nil {
+		return
+	}
+	for roleName, role := range cfg.Policy.Roles {
+		for name, rule := range role.Records {
+			for _, path := range rule.Hide {
+				declares := func(r *spec.Resource) bool {
+					return (name == policy.Every || name == r.Name) && c.itemtypes[r.Name].declares(path)
+				}
+				if !slices.ContainsFunc(c.resources, declares) {
+					cfg.Logger.WarnContext(ctx, "the policy hides a field that no schema declares; if it was renamed, hide its new name too", "role", roleName, "itemtype", name, "field", path)
+				}
+			}
+		}
+	}
 }
 
 // checkRule wants each part of a rule to suit at least one of its itemtypes.

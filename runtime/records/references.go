@@ -1,7 +1,6 @@
 package records
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -165,7 +164,8 @@ func (d *draft) checkClaim(c claim) error {
 	found := v != nil && aims(c.ref, v.Name)
 	switch live := found && !query.Deleted(target.Fields); {
 	case live && !c.restored && !d.restriction.Suits(c.edit.Resource, c.ref, target):
-		return invalid(c.ref.Field, "has the %s %s, which is not for %s records; %s", v.Name, quote(cmp.Or(d.Label(target.Fields), c.id)), c.edit.Name, d.lookup.nearest(c.edit.itemtype, c.ref, ""))
+		return invalid(c.ref.Field, "has the %s %s (%s), which is not for %s records; %s",
+			v.Name, quote(c.id), quote(d.Label(target.Fields)), c.edit.Name, d.lookup.nearest(c.edit.itemtype, c.ref, ""))
 	case live && d.edits[c.id] == nil:
 		d.unchanged[c.id] = target
 	case live, c.restored && !found:

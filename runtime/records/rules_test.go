@@ -29,14 +29,17 @@ func TestRowRules(t *testing.T) {
 		{"absence of an unreadable value", "{due: {exists: false}, rank: {gt: 0}}", "ann", "r1 r3 r4"},
 		{"null for an unreadable value", "{due: null, rank: {gt: 0}}", "ann", "r1 r3 r4"},
 		{"a field without a type", "{loose: {ne: true}, rank: {gt: 0}}", "ann", "r1"},
+		{"a value outside an enum", "{size: {ne: large}, rank: {gt: 0}}", "ann", "r1 r4"},
+		{"text in place of an object", "{subtasks.title: {ne: x}, rank: {gt: 0}}", "ann", "r1 r3 r4"},
+		{"a label in place of an id", "{project: {ne: p2}, rank: {gt: 0}}", "ann", "r1 r2 r4"},
 		{"another branch still holds", "{or: [{dept: b}, {confidential: {ne: true}}], rank: {gt: 0}}", "ann", "r1 r2"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			f := office(t, "task: {where: "+test.where+"}").seed(
 				`user/u4 {"name":"twin"}`, `user/u5 {"name":"twin"}`,
-				`task/r1 {"rank":1,"dept":"a","confidential":"False","loose":false}`,
-				`task/r2 {"rank":2,"dept":"b","confidential":"on","loose":"on","due":"soon"}`,
-				`task/r3 {"rank":3,"dept":"c","confidential":[false,"?"],"loose":"true","assignee":"u4"}`,
+				`task/r1 {"rank":1,"dept":"a","confidential":"False","loose":false,"size":"Small"}`,
+				`task/r2 {"rank":2,"dept":"b","confidential":"on","loose":"on","due":"soon","size":"large ","subtasks":"x"}`,
+				`task/r3 {"rank":3,"dept":"c","confidential":[false,"?"],"loose":"true","assignee":"u4","size":"XL","project":"merger"}`,
 				`task/r4 {"rank":4,"confidential":{"value":true},"loose":1}`,
 			)
 			attributes := map[string][]string{"dept": {"a", "b"}, "level": {"2"}, "project": {"website"}, "odd": {"$user"}}

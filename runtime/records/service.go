@@ -172,6 +172,7 @@ func (svc *service) catalog(ctx context.Context) (*catalog, error) {
 	for _, r := range resources {
 		c.itemtypes[r.Name] = newItemtype(r)
 	}
+	c.warnOfLostFields(ctx, svc.config)
 	svc.latest.Store(c)
 	return c, nil
 }

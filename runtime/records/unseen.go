@@ -8,6 +8,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/resource"
 	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 // asRead returns a stored list, or one of its members, as it reached the caller, or
@@ -40,7 +41,9 @@ func (p *patcher) refuseWhole(at place) bool {
 	if !p.guarded(at.stored(), at.shape, at.path) {
 		return false
 	}
-	if at.holdsList() {
+	if !at.shape.Types.Has(schema.Object | schema.Array) {
+		p.fault(at.path, "holds an object or a list that you cannot see all of; ask someone with wider rights to correct it")
+	} else if at.holdsList() {
 		p.fault(at.path, "cannot be cleared whole; drop its members with remove, or change them with %s", eachExample(at.path, "FIELD"))
 	} else {
 		p.fault(at.path, "cannot be replaced or cleared whole; change an object field by field")

@@ -29,17 +29,18 @@ func digitsOf(n json.Number) string {
 	return `^\D*(0[0.,]*)?` + strings.Join(strings.Split(digits, ""), `\D?`) + `[0.]*(\D|$)`
 }
 
-// anyCase matches the text, or one that begins like a long one, whatever its case.
+// anyCase matches the text, or one that begins like a long one, whatever its case and
+// the space around it.
 func anyCase(text string) string {
-	const longest = 40
-	pattern := "^"
+	const longest, space = 40, "[^!-~]*"
+	pattern := "^" + space
 	for i, r := range []rune(text) {
 		if i == longest || r >= firstSurrogate || r < ' ' {
 			return pattern
 		}
 		pattern += letter(r, "")
 	}
-	return pattern + "$"
+	return pattern + space + "$"
 }
 
 // letter matches r in every case and, if r has cases, the characters of a class.

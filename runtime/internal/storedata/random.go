@@ -41,7 +41,7 @@ func NewRandom(seed uint64, plain bool) *Random {
 		"name": texts, "org": {"x", "x", "x", "y"}, "owner": texts, "tags": texts, "mixed": append(texts, numbers...), "extra": texts,
 		"priority": numbers, "lines.qty": numbers, "a.b": numbers, "$cost": numbers, "due": dates, "created": append(times[1:5:5], dates[3:5]...),
 		"seen": append(times, "2026-03-08 23:30", "March 7, 2026 11:30 pm", "9999-12-31"), "opens": {"09:00:00+02:00", "07:00:00Z", "8:00 am", "20:00:00-05:00", "noon"},
-		"currency": {"EUR", "eur", "USD", "gbp"}, "done": {true, false, "true", "False", "", "yes", json.Number("0"), "on"}, "_id": {"r1", "r20", "r3", "r77"},
+		"currency": {"EUR", "eur", "USD", "gbp", " usd\u00a0"}, "done": {true, false, "true", "False", "", "yes", json.Number("0"), "on"}, "_id": {"r1", "r20", "r3", "r77"},
 	}
 	return r
 }
