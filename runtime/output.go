@@ -32,7 +32,7 @@ func (c *call) result(output any, reply *sdk.Reply) (*mcp.CallToolResult, error)
 	}
 	if len(data) > c.config.Limits.ResultBytes {
 		if !c.writes() {
-			return nil, Errorf(ResourceLimit, "the result has %d bytes and passes the result size limit of %d; ask for a smaller page, fewer fields or less depth",
+			return nil, Errorf(ResourceLimit, "the result has %d bytes and passes the result size limit of %d; ask for a smaller page or less depth, or search for fewer fields",
 				len(data), c.config.Limits.ResultBytes)
 		}
 		if data, err = c.shrink(output); err != nil {

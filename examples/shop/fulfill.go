@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/joinery-mcp/joinery/examples/shop/generated/shop"
@@ -39,6 +40,10 @@ func (handlers) FulfillOrder(ctx context.Context, in shop.FulfillOrderInput) (sh
 }
 
 func takeFromStock(tx *records.Tx, lines []shop.OrderLinesItem) error {
+	// An import stores records unchecked, and what one lacks is zero here.
+	if len(lines) == 0 || slices.ContainsFunc(lines, func(line shop.OrderLinesItem) bool { return line.Product == "" || line.Quantity < 1 }) {
+		return runtime.Errorf(runtime.InvalidArguments, "the order needs lines, each with a product and a quantity of at least 1; correct it first")
+	}
 	for _, line := range lines {
 		err := shop.ProductTable().In(tx).Update(line.Product, func(product *shop.Product) error {
 			if product.Stock == nil || *product.Stock < line.Quantity {

@@ -53,10 +53,11 @@ const (
 // ApplyChangesInputStepsItemEachValue is the type of a member of
 // ApplyChangesInputStepsItem.Each.
 type ApplyChangesInputStepsItemEachValue = struct {
-	Each  typed.Object `json:"each,omitzero"`
-	Set   typed.Object `json:"set,omitzero"`
-	Unset []string     `json:"unset,omitzero"`
-	Where typed.Object `json:"where,omitzero"`
+	Each   typed.Object                 `json:"each,omitzero"`
+	Remove map[string][]json.RawMessage `json:"remove,omitzero"`
+	Set    typed.Object                 `json:"set,omitzero"`
+	Unset  []string                     `json:"unset,omitzero"`
+	Where  typed.Object                 `json:"where,omitzero"`
 }
 
 // ApplyChangesOutput is the output of applyChanges.
@@ -610,10 +611,11 @@ const (
 // PreviewChangesInputStepsItemEachValue is the type of a member of
 // PreviewChangesInputStepsItem.Each.
 type PreviewChangesInputStepsItemEachValue = struct {
-	Each  typed.Object `json:"each,omitzero"`
-	Set   typed.Object `json:"set,omitzero"`
-	Unset []string     `json:"unset,omitzero"`
-	Where typed.Object `json:"where,omitzero"`
+	Each   typed.Object                 `json:"each,omitzero"`
+	Remove map[string][]json.RawMessage `json:"remove,omitzero"`
+	Set    typed.Object                 `json:"set,omitzero"`
+	Unset  []string                     `json:"unset,omitzero"`
+	Where  typed.Object                 `json:"where,omitzero"`
 }
 
 // PreviewChangesOutput is the output of previewChanges.
@@ -749,10 +751,11 @@ type SaveObjectInput = struct {
 
 // SaveObjectInputEachValue is the type of a member of SaveObjectInput.Each.
 type SaveObjectInputEachValue = struct {
-	Each  typed.Object `json:"each,omitzero"`
-	Set   typed.Object `json:"set,omitzero"`
-	Unset []string     `json:"unset,omitzero"`
-	Where typed.Object `json:"where,omitzero"`
+	Each   typed.Object                 `json:"each,omitzero"`
+	Remove map[string][]json.RawMessage `json:"remove,omitzero"`
+	Set    typed.Object                 `json:"set,omitzero"`
+	Unset  []string                     `json:"unset,omitzero"`
+	Where  typed.Object                 `json:"where,omitzero"`
 }
 
 // SaveObjectInputObject is the type of SaveObjectInput.Object.

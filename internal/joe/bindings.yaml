@@ -245,6 +245,7 @@ tools:
               where: {type: object, additionalProperties: true}
               set: {type: object, additionalProperties: true}
               unset: {type: array, items: *name}
+              remove: *members
               each: {type: object, additionalProperties: true}
       required: [object]
     output: *record

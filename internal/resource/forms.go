@@ -93,16 +93,10 @@ func (f *Forms) Update() *schema.Schema {
 	set.Description, set.Writes = "Fields to change; no others can be set. Objects merge; lists are replaced.", name
 	s := object(properties{"id": id(), "expected_revision": revision(), "set": set}, "id", "expected_revision")
 
-	add, remove := object(properties{}), object(properties{})
+	add, remove := object(properties{}), f.remove(f.written, "")
 	for path, field := range f.written.Paths(false) {
 		if field.Is(schema.Array) {
 			add.Properties[path] = list(field.Items().Schema, "")
-			// A member that no longer fits the schema must still be removable.
-			member := &schema.Schema{}
-			if field.Items().Is(schema.String) {
-				member.Type = schema.String
-			}
-			remove.Properties[path] = list(member, "")
 		}
 	}
 	if unset := f.unset(f.written, ""); unset != nil {
@@ -114,8 +108,25 @@ func (f *Forms) Update() *schema.Schema {
 	}
 	if len(add.Properties) > 0 {
 		add.Description, add.Writes = "Members to add to lists.", name
-		remove.Description, remove.Writes = "Members to remove from lists, as they were read.", name
+		remove.Description = "Members to remove from lists, as they were read."
 		s.Properties["add"], s.Properties["remove"] = add, remove
+	}
+	return s
+}
+
+// remove holds the members to drop from the lists of a record, or of a member of the list within it.
+func (f *Forms) remove(sh *shape.Shape, within string) *schema.Schema {
+	s := object(properties{})
+	s.Writes, s.Within = f.resource.Name, within
+	for path, field := range sh.Paths(false) {
+		if field.Is(schema.Array) {
+			// A member that no longer fits the schema must still be removable.
+			member := &schema.Schema{}
+			if field.Items().Is(schema.String) {
+				member.Type = schema.String
+			}
+			s.Properties[path] = list(member, "")
+		}
 	}
 	return s
 }
@@ -160,6 +171,9 @@ func (f *Forms) each(read, written *shape.Shape, within string) *schema.Schema {
 		patch := object(properties{"where": where, "set": set})
 		if unset := f.unset(member, at); unset != nil {
 			unset.Description, patch.Properties["unset"] = "", unset
+		}
+		if remove := f.remove(member, at); len(remove.Properties) > 0 {
+			patch.Properties["remove"] = remove
 		}
 		if within == "" {
 			if inner := f.each(seen, member, at); inner != nil {

@@ -86,7 +86,7 @@ func steps() *schema.Schema {
 		return s
 	}
 	each := openObject(`Changes members of lists in place: {"lines":{"where":{"sku":"a"},"set":{"qty":2}}}.`)
-	each.AdditionalProperties = object(properties{"where": openObject(""), "set": openObject(""), "unset": list(text(""), ""), "each": openObject("")})
+	each.AdditionalProperties = object(properties{"where": openObject(""), "set": openObject(""), "unset": list(text(""), ""), "remove": members(""), "each": openObject("")})
 	s := list(object(properties{
 		"action":            action(),
 		Itemtype:            text("Needed to create, and with a filter."),

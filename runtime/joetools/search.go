@@ -39,7 +39,7 @@ func (c *call) findObjectsByTag(ctx context.Context) (object, error) {
 func (c *call) page(ctx context.Context, filter object, strict bool) (object, error) {
 	q := c.query()
 	q.Filter, q.IDs, q.Deleted, q.Storage = filter, c.IDs, c.Deleted, c.Source == "storage"
-	q.Cursor, q.Strict = c.Cursor, strict
+	q.Cursor, q.Strict, q.Fit = c.Cursor, strict, !c.Slim || len(c.Fields) > 0
 	if c.Limit == "" && len(c.IDs) > q.Limit {
 		q.Limit = min(len(c.IDs), c.caller.Limits.PageSize)
 	}

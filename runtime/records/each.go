@@ -1,6 +1,8 @@
 package records
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 	"github.com/joinery-mcp/joinery/internal/text/suggest"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
+	"github.com/joinery-mcp/joinery/spec/schema"
 )
 
 // A MemberPatch changes, in place, the objects in a list. Its paths start at the member,
@@ -18,19 +21,45 @@ type MemberPatch struct {
 	Where map[string]any `json:"where,omitempty"`
 	Set   map[string]any `json:"set,omitempty"`
 	Unset []string       `json:"unset,omitempty"`
+	// Remove drops members from the lists inside the members that match.
+	Remove map[string][]any `json:"remove,omitempty"`
 	// Each patches the lists inside the members that match.
 	Each map[string]MemberPatch `json:"each,omitempty"`
 }
 
-func eachExample(list, field string) string {
-	return fmt.Sprintf(`"each": {%q: {"where": {…}, "set": {%q: …}}}`, list, field)
+// UnmarshalJSON refuses what it does not know, since a misspelt where would patch every member.
+func (m *MemberPatch) UnmarshalJSON(data []byte) error {
+	type plain MemberPatch
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	decoder.DisallowUnknownFields()
+	if decoder.Decode((*plain)(m)) != nil {
+		return invalid("each", "takes, for each list, only where, set, remove and each, which are objects, and unset, which is a list")
+	}
+	return nil
+}
+
+// eachExample shows the each that sets a field in the members of a list, which may lie
+// in the members of others.
+func (t *itemtype) eachExample(list, field string) string {
+	outer, rest, closing := "", list, ""
+	for _, i := range dots(list) {
+		if sh := t.at(list[:i]); sh != nil && sh.Is(schema.Array) {
+			outer += fmt.Sprintf(`"each": {%q: {"where": {…}, `, list[len(list)-len(rest):i])
+			rest, closing = list[i+1:], closing+"}}"
+		}
+	}
+	return fmt.Sprintf(`%s"each": {%q: {"where": {…}, "set": {%q: …}}}%s`, outer, rest, field, closing)
 }
 
 func checkEach(argument string, patches map[string]MemberPatch) error {
 	for _, path := range jsonvalue.Keys(patches) {
 		patch, at := patches[path], resource.Join(argument, path)
-		if len(patch.Set)+len(patch.Unset)+len(patch.Each) == 0 {
+		if len(patch.Set)+len(patch.Unset)+len(patch.Remove)+len(patch.Each) == 0 {
 			return invalid(at, "changes nothing; give it set or unset")
+		}
+		if slices.ContainsFunc(jsonvalue.Keys(patch.Remove), func(list string) bool { return gives(patch.Set, list) }) {
+			return invalid(at, "has one list in both set and remove; to change a member of it, nest another each")
 		}
 		if err := checkEach(at+".each", patch.Each); err != nil {
 			return err
@@ -64,6 +93,9 @@ func (p *patcher) patchMembers(list place, patch MemberPatch) {
 		p.matched[list.path] = true
 		n := node{object, list.shape.Items(), list.path}
 		p.setAndUnset(n, patch.Set, patch.Unset, false)
+		for _, path := range jsonvalue.Keys(patch.Remove) {
+			p.remove(n, path, patch.Remove[path])
+		}
 		p.each(n, patch.Each)
 	}
 }

@@ -47,6 +47,8 @@ type Query struct {
 	// Strict answers not_found for any value in Filter that names nothing, and that no
 	// record holds. Otherwise that is asked only of references and enums.
 	Strict bool `json:"-"`
+	// Fit has [Session.Find] end the page early, to stay within the result size limit.
+	Fit bool `json:"-"`
 	// Deleted selects deleted records, among those that the caller may restore.
 	Deleted bool `json:"-"`
 	// Storage passes by the cache of a store that has one.
@@ -230,7 +232,11 @@ func checkOffset(offset int, merged bool) error {
 
 // Find returns a page of the records that match.
 func (s *Session) Find(ctx context.Context, q Query) (Page, error) {
-	items, next, err := s.list(ctx, q, 0)
+	room := 0
+	if q.Fit {
+		room = s.room()
+	}
+	items, next, err := s.list(ctx, q, room)
 	return Page{items, next != "", next}, err
 }
 

@@ -22,6 +22,8 @@ type lookup struct {
 	// forRule says that the values are a row rule's, whose author sees all that the
 	// caller's tenant has.
 	forRule bool
+	// planned, in a draft, returns the id of the new record that an id or a "$label" names.
+	planned func(text string) string
 	byID    map[stores.Ref]stores.Record
 	byLabel map[labelKey][]stores.Record
 	// own holds the id of the caller's record, by itemtype.
@@ -33,7 +35,10 @@ type lookup struct {
 type labelKey struct{ itemtype, label string }
 
 func (s *Session) newLookup(ctx context.Context, forRule bool) *lookup {
-	return &lookup{s, ctx, forRule, map[stores.Ref]stores.Record{}, map[labelKey][]stores.Record{}, map[string][]string{}, map[string]bool{}}
+	return &lookup{
+		Session: s, ctx: ctx, forRule: forRule,
+		byID: map[stores.Ref]stores.Record{}, byLabel: map[labelKey][]stores.Record{}, own: map[string][]string{}, held: map[string]bool{},
+	}
 }
 
 // load reads, in one batch, the records that have not been read yet.

@@ -71,6 +71,9 @@ func (c *condition) user(o operand) (values []any, understood bool) {
 // target reads an operand of a reference field as an id, or as the label of one target.
 func (c *condition) target(ref spec.Reference, o operand) (values []any, understood bool) {
 	l, t, path, text := c.lookup, c.itemtype, c.field.Path, o.text()
+	if l.planned != nil && l.planned(text) != "" {
+		return []any{l.planned(text)}, true
+	}
 	values = []any{o.value}
 	if l.isID(ref, text) {
 		c.doubts.dispel(path, o.value)

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/joinery-mcp/joinery/internal/resource"
+	"github.com/joinery-mcp/joinery/internal/shape"
 	"github.com/joinery-mcp/joinery/runtime/stores/query"
 	"github.com/joinery-mcp/joinery/spec/jsonvalue"
 	"github.com/joinery-mcp/joinery/spec/schema"
@@ -64,10 +66,10 @@ func (p *patcher) findList(n node, path string, build bool) (place, bool) {
 func (p *patcher) setList(at place, sent []any) {
 	old := members(at.stored())
 	var unseen []int
-	seen := map[string][]any{}
+	seen := map[string][]int{}
 	for i, member := range old {
 		if key, ok := p.identity(member, at); ok {
-			seen[key] = append(seen[key], member)
+			seen[key] = append(seen[key], i)
 		} else {
 			unseen = append(unseen, i)
 		}
@@ -76,27 +78,53 @@ func (p *patcher) setList(at place, sent []any) {
 		p.fault(at.path, "does not fit its schema, and was left out of what you read; change it with add and remove, or unset it first")
 		return
 	}
-	list, adds := make([]any, 0, len(sent)+len(unseen)), false
+	list, added := make([]any, 0, len(sent)+len(unseen)), map[int]bool{}
 	for _, member := range sent {
 		for len(unseen) > 0 && unseen[0] <= len(list) {
 			list, unseen = append(list, old[unseen[0]]), unseen[1:]
 		}
 		if key := canonical(member); len(seen[key]) > 0 {
-			list, seen[key] = append(list, seen[key][0]), seen[key][1:]
+			list, seen[key] = append(list, old[seen[key][0]]), seen[key][1:]
 		} else {
-			list, adds = append(list, p.admit(member, at.shape.Items(), at.path)), true
+			added[len(list)] = true
+			list = append(list, p.admit(member, at.shape.Items(), at.path))
 		}
 	}
 	for _, i := range unseen {
 		list = append(list, old[i])
 	}
-	lost := slices.Concat(slices.Collect(maps.Values(seen))...)
+	var lost []any
+	for _, i := range slices.Concat(slices.Collect(maps.Values(seen))...) {
+		lost = append(lost, old[i])
+		if added[i] && len(list) == len(old) {
+			p.keepSpelling(list[i], old[i], at.shape.Items(), at.path)
+		}
+	}
 	switch {
-	case len(old) > 0 && !adds && p.readAlike(old, list, at), p.refuseLocked(at.path):
+	case len(old) > 0 && len(added) == 0 && p.readAlike(old, list, at), p.refuseLocked(at.path):
 	case p.guarded(lost, at.shape, at.path):
-		p.fault(at.path, "has members with parts that you cannot see or set, which a new list would lose; change members with %s, and drop them with remove", eachExample(at.path, "FIELD"))
+		p.fault(at.path, "has members with parts that you cannot see or set, which a new list would lose; change members with %s, and use add and remove for new and unwanted ones", p.eachExample(at.path, "FIELD"))
 	default:
 		p.storeList(at, list)
+	}
+}
+
+// keepSpelling gives a member that takes the place of another the stored form of all that
+// the two have in common, so that an edit respells nothing else.
+func (p *patcher) keepSpelling(member, old any, sh *shape.Shape, path string) {
+	object, _ := member.(map[string]any)
+	stored, _ := old.(map[string]any)
+	for name, value := range stored {
+		at := place{stored, name, sh.Member(name), resource.Join(path, name)}
+		sent, given := object[name]
+		_, present := p.value(value, at.shape, at.path)
+		switch {
+		case object == nil || p.hidden(at.path):
+		case given && p.same(sent, at), !given && !present:
+			object[name] = value
+		case at.shape != nil:
+			p.keepSpelling(sent, value, at.shape, at.path)
+		}
 	}
 }
 
@@ -172,7 +200,7 @@ func (p *patcher) storeList(at place, list []any) {
 	first, now := members(valueAt(p.before, at.path)), members(at.stored())
 	turns := len(now) < len(first) && len(list) > len(now) || len(now) > len(first) && len(list) < len(now)
 	if turns && p.guarded(missing(first, list), at.shape, at.path) {
-		p.fault(at.path, "has members with parts that you cannot see or set, which remove and add would lose; change a member with %s", eachExample(at.path, "FIELD"))
+		p.fault(at.path, "has members with parts that you cannot see or set, which remove and add would lose; change a member with %s", p.eachExample(at.path, "FIELD"))
 		return
 	}
 	at.object[at.name] = list

@@ -39,17 +39,26 @@ func (v *view) withMentions(step Step, replace func(mention) string) Step {
 	if len(v.References) == 0 {
 		return step
 	}
+	replace = onceEach(replace)
 	step.Set = v.replaceIn(step.Set, "", false, replace).(map[string]any)
-	lists := func(byPath map[string][]any, removed bool) map[string][]any {
-		out := make(map[string][]any, len(byPath))
-		for _, path := range jsonvalue.Keys(byPath) {
-			out[path] = v.replaceIn(byPath[path], path, removed, replace).([]any)
-		}
-		return out
-	}
-	step.Remove, step.Add = lists(step.Remove, true), lists(step.Add, false)
+	step.Remove, step.Add = v.replaceInLists(step.Remove, "", true, replace), v.replaceInLists(step.Add, "", false, replace)
 	step.Each = v.replaceInEach(step.Each, "", replace)
 	return step
+}
+
+func onceEach(replace func(mention) string) func(mention) string {
+	type key struct {
+		path, text string
+		removed    bool
+	}
+	done := map[key]string{}
+	return func(m mention) string {
+		k := key{m.ref.Field, m.text, m.removed}
+		if _, ok := done[k]; !ok {
+			done[k] = replace(m)
+		}
+		return done[k]
+	}
 }
 
 func (v *view) replaceInEach(patches map[string]MemberPatch, outer string, replace func(mention) string) map[string]MemberPatch {
@@ -57,7 +66,16 @@ func (v *view) replaceInEach(patches map[string]MemberPatch, outer string, repla
 	for _, name := range jsonvalue.Keys(patches) {
 		patch, path := patches[name], resource.Join(outer, name)
 		patch.Set, patch.Each = v.replaceIn(patch.Set, path, false, replace).(map[string]any), v.replaceInEach(patch.Each, path, replace)
+		patch.Remove = v.replaceInLists(patch.Remove, path, true, replace)
 		out[name] = patch
+	}
+	return out
+}
+
+func (v *view) replaceInLists(lists map[string][]any, outer string, removed bool, replace func(mention) string) map[string][]any {
+	out := make(map[string][]any, len(lists))
+	for _, path := range jsonvalue.Keys(lists) {
+		out[path] = v.replaceIn(lists[path], resource.Join(outer, path), removed, replace).([]any)
 	}
 	return out
 }
@@ -96,16 +114,31 @@ func (v *view) replaceIn(value any, path string, removed bool, replace func(ment
 	return value
 }
 
-// isSettled reports whether a mention needs no look-up: it is a record of this plan, or
-// what the field holds already.
-func (d *draft) isSettled(m mention, fields map[string]any) bool {
-	return d.labels[m.text] != "" || d.own[m.text] || slices.Contains(textsAt(fields, m.ref.Field), m.text)
+// needsLookup returns the test of a step's mentions on a record. One needs no look-up if it
+// is a record of this plan, or what the field holds already.
+func (d *draft) needsLookup(fields map[string]any) func(mention) bool {
+	held := map[string][]string{}
+	return func(m mention) bool {
+		ids, ok := held[m.ref.Field]
+		if !ok {
+			ids = slices.Sorted(slices.Values(textsAt(fields, m.ref.Field)))
+			held[m.ref.Field] = ids
+		}
+		_, isHeld := slices.BinarySearch(ids, m.text)
+		return !isHeld && d.labels[m.text] == "" && !d.own[m.text] && len(d.lookup.targets(m.ref)) > 0
+	}
 }
 
 // loadMentions reads, in one batch, the records whose ids the steps may mention.
 func (d *draft) loadMentions(stored map[string]stores.Record) error {
 	for _, step := range d.steps {
 		d.own[step.ID] = d.own[step.ID] || step.Action == Create || step.Action == Save
+	}
+	d.lookup.planned = func(text string) string {
+		if d.own[text] {
+			return text
+		}
+		return d.labels[text]
 	}
 	var refs []stores.Ref
 	for _, step := range d.steps {
@@ -117,8 +150,9 @@ func (d *draft) loadMentions(stored map[string]stores.Record) error {
 		if v == nil {
 			continue
 		}
+		needed := d.needsLookup(record.Fields)
 		v.withMentions(step, func(m mention) string {
-			if !d.isSettled(m, record.Fields) && len(d.lookup.targets(m.ref)) > 0 {
+			if needed(m) {
 				refs = append(refs, d.refTo(m.ref, m.text))
 			}
 			return m.text
@@ -130,8 +164,9 @@ func (d *draft) loadMentions(stored map[string]stores.Record) error {
 // withIDs returns a step in which each label in a reference field has become the id of
 // its target. What names nothing is left for the check of references.
 func (d *draft) withIDs(e *edit, step Step) (_ Step, err error) {
+	needed := d.needsLookup(e.after)
 	step = e.withMentions(step, func(m mention) (id string) {
-		if err != nil || d.isSettled(m, e.after) || len(d.lookup.targets(m.ref)) == 0 {
+		if err != nil || !needed(m) {
 			return m.text
 		}
 		id, err = d.idOf(e, m)
@@ -175,9 +210,11 @@ func (d *draft) labelled(e *edit, m mention) ([]stores.Record, error) {
 			}
 		}
 	}
-	had := textsAt(e.after, m.ref.Field)
-	if held := slices.DeleteFunc(slices.Clone(targets), func(r stores.Record) bool { return !slices.Contains(had, r.ID()) }); m.removed && len(held) > 0 {
-		return held, err
+	if m.removed && len(targets) > 1 {
+		had := textsAt(e.after, m.ref.Field)
+		if held := slices.DeleteFunc(slices.Clone(targets), func(r stores.Record) bool { return !slices.Contains(had, r.ID()) }); len(held) > 0 {
+			return held, err
+		}
 	}
 	if suit, _ := d.lookup.suiting(e.itemtype, m.ref, targets); len(suit) > 0 {
 		return suit, err

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -99,7 +100,10 @@ func (p *patcher) enter(at place, rest string, build bool) (map[string]any, bool
 	_, isList := at.stored().([]any)
 	switch whole := resource.Join(at.path, rest); {
 	case isList || at.shape.Is(schema.Array):
-		p.fault(whole, "lies in the members of a list; change them with %s", eachExample(at.path, rest))
+		if index, field, _ := strings.Cut(rest, "."); strings.Trim(index, "0123456789") == "" {
+			rest = cmp.Or(field, "FIELD")
+		}
+		p.fault(whole, "lies in the members of a list; change them with %s, which also takes remove", p.eachExample(at.path, rest))
 	case isObject:
 		return inner, true
 	case !at.shape.Types.Has(schema.Object):

@@ -77,6 +77,11 @@ func (t Table[T]) Update(ctx context.Context, id string, change func(*T) error) 
 	return t.one(ctx, func(tx *Tx) (string, error) { return id, t.In(tx).Update(id, change) })
 }
 
+// Each patches members of a record's list in place, as [TxTable.Each] does.
+func (t Table[T]) Each(ctx context.Context, id, list string, patch MemberPatch) (T, error) {
+	return t.one(ctx, func(tx *Tx) (string, error) { return id, t.In(tx).Each(id, list, patch) })
+}
+
 // Delete deletes a record that still has the revision.
 func (t Table[T]) Delete(ctx context.Context, id, revision string) error {
 	return Transact(ctx, func(tx *Tx) error { t.In(tx).Delete(id, revision); return nil })

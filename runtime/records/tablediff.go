@@ -46,24 +46,32 @@ func carryOverValue(read, before, after any, path string) (any, error) {
 }
 
 // carryOverList gives each member that the handler left alone the form in which it was
-// read. Nothing tells an edited member from a new one, so neither inherits any part.
+// read. Nothing tells an edited member from a new one, so neither inherits a part that the
+// handler did not see.
 func carryOverList(read, before, after []any, path string) ([]any, error) {
 	places := map[string][]int{}
 	for i, member := range before {
 		key := canonical(member)
 		places[key] = append(places[key], i)
 	}
-	list, adds := slices.Clone(after), false
+	list, added := slices.Clone(after), map[int]bool{}
 	for i, member := range after {
 		if key := canonical(member); len(places[key]) > 0 {
 			list[i], places[key] = read[places[key][0]], places[key][1:]
 		} else {
-			adds = true
+			added[i] = true
 		}
 	}
-	for _, gone := range places {
-		if adds && slices.ContainsFunc(gone, func(i int) bool { return dropsParts(read[i], before[i]) }) {
+	for _, i := range slices.Concat(slices.Collect(maps.Values(places))...) {
+		if len(added) > 0 && dropsParts(read[i], before[i]) {
 			return nil, wouldLose(path)
+		}
+		if added[i] && len(after) == len(before) {
+			edited, err := carryOverValue(read[i], before[i], after[i], path)
+			if err != nil {
+				return nil, err
+			}
+			list[i] = edited
 		}
 	}
 	return list, nil

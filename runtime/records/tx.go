@@ -116,7 +116,7 @@ func (t TxTable[T]) Create(value T) (id string, err error) {
 
 // Update lets change edit a record. Only what it changes is written. It is refused if
 // it replaces a list's member, or clears a value, that has parts which T lacks or the
-// caller cannot see or set.
+// caller cannot see or set; [TxTable.Each] changes such a member.
 func (t TxTable[T]) Update(id string, change func(*T) error) error {
 	record, err := t.record(id)
 	if err != nil {
@@ -146,6 +146,22 @@ func (t TxTable[T]) Update(id string, change func(*T) error) error {
 		}
 	}
 	t.tx.steps, t.tx.seen[id] = append(t.tx.steps, step), edited
+	return nil
+}
+
+// Each patches members of a record's list in place, and keeps their parts that T lacks or
+// the caller cannot see. The patch may hold any Go values. Get shows it only once Transact
+// has returned.
+func (t TxTable[T]) Each(id, list string, patch MemberPatch) error {
+	record, err := t.record(id)
+	if err != nil {
+		return err
+	}
+	step := Step{Action: Update, Itemtype: t.itemtype, ID: id, Revision: text(record, resource.Rev)}
+	if err := jsonvalue.Into(map[string]MemberPatch{list: patch}, &step.Each); err != nil {
+		return err
+	}
+	t.tx.steps = append(t.tx.steps, step)
 	return nil
 }
 

@@ -44,7 +44,7 @@ func (p *patcher) refuseWhole(at place) bool {
 	if !at.shape.Types.Has(schema.Object | schema.Array) {
 		p.fault(at.path, "holds an object or a list that you cannot see all of; ask someone with wider rights to correct it")
 	} else if at.holdsList() {
-		p.fault(at.path, "cannot be cleared whole; drop its members with remove, or change them with %s", eachExample(at.path, "FIELD"))
+		p.fault(at.path, "cannot be cleared whole; drop its members with remove, or change them with %s", p.eachExample(at.path, "FIELD"))
 	} else {
 		p.fault(at.path, "cannot be replaced or cleared whole; change an object field by field")
 	}

@@ -147,7 +147,7 @@ func (d delta) listExcerpt(see lens) excerpt {
 	moved := len(before) - len(removed)
 	was := fmt.Sprintf("%s %d other members", ellipsis, others+moved)
 	is := was
-	if moved > 0 && len(removed)+len(added) == 0 {
+	if moved > 0 {
 		is += ", in a new order"
 	}
 	return excerpt{[]any{slices.Insert(removed, 0, any(was))}, []any{slices.Insert(added, 0, any(is))}, true}

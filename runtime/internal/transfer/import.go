@@ -87,6 +87,8 @@ func Import(ctx context.Context, db stores.DB, inputs []Input, o Options) (Resul
 	switch {
 	case err == nil:
 		return im.result, nil
+	case errors.Is(err, stores.ErrTooLarge):
+		return im.result, fmt.Errorf("%w\nstopped after %s; shorten the longest lists in those lines", err, im.result.Counts)
 	case im.archive || o.Replace:
 		return im.result, fmt.Errorf("%w\nstopped after %s; to finish, run the same command again", err, im.result.Counts)
 	}
