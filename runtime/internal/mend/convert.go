@@ -1,6 +1,7 @@
 package mend
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -17,11 +18,18 @@ const numeric = schema.Number | schema.Integer
 // it is where the place has several types, or where it cannot be converted.
 func Respell(stored any, sh *shape.Shape) (any, bool) {
 	text, isText := stored.(string)
+	_, isNumber := stored.(json.Number)
+	_, isBool := stored.(bool)
 	switch {
 	case isText && text == "":
 		return stored, sh.Types.Has(schema.String) && sh.Format == "" && (sh.Enum == nil || slices.Contains(sh.Enum, stored))
 	case isText && sh.Is(schema.String):
-		return respellText(text, sh), true
+		// Text that stays as it is need not be allocated again.
+		if respelt := respellText(text, sh); respelt != text {
+			return respelt, true
+		}
+	case isNumber && sh.Types.Has(numeric), isBool && sh.Types.Has(schema.Boolean):
+		// It has its type already.
 	case sh.Is(schema.String) && (sh.Format == "date" || sh.Format == "date-time"):
 		// A number is no date, and stays a number.
 	case hasOneScalarType(sh):
