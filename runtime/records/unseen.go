@@ -41,11 +41,12 @@ func (p *patcher) refuseWhole(at place) bool {
 	if !p.guarded(at.stored(), at.shape, at.path) {
 		return false
 	}
-	if !at.shape.Types.Has(schema.Object | schema.Array) {
+	switch {
+	case !at.shape.Types.Has(schema.Object | schema.Array):
 		p.fault(at.path, "holds an object or a list that you cannot see all of; ask someone with wider rights to correct it")
-	} else if at.holdsList() {
+	case at.holdsList():
 		p.fault(at.path, "cannot be cleared whole; drop its members with remove, or change them with %s", p.eachExample(at.path, "FIELD"))
-	} else {
+	default:
 		p.fault(at.path, "cannot be replaced or cleared whole; change an object field by field")
 	}
 	return true
