@@ -75,18 +75,19 @@ func (b binary) testOneBinaryServesTwoLargeInstances(t *testing.T) {
 			first := func(result object) any { return result["items"].([]any)[0].(object)["_id"] }
 			drifted := object{size: object{"$gte": 90}, "due": object{"$lt": "2026-03-10"}}
 
+			// One of a filter's calls looks for the values that it cannot read.
 			for i, pair := range [][2]any{
 				{first(call(4, "search", object{"itemtype": largest})), recordID(seeded - 2)},
-				{first(call(4, "search", object{"itemtype": largest, "query": object{"phase": "open"}, "offset": 1, "flatten": false})), recordID(seeded - 8)},
+				{first(call(5, "search", object{"itemtype": largest, "query": object{"phase": "open"}, "offset": 1, "flatten": false})), recordID(seeded - 8)},
 				{call(3, "search", object{"itemtype": largest, "query": object{"phase": "open"}, "countOnly": true})["count"], countOf(func(i int) bool { return i%6 == 0 })},
-				{call(3, "search", object{"itemtype": largest, "query": object{size: 42}, "countOnly": true})["count"], countOf(func(i int) bool { return i%100 == 42 })},
+				{call(4, "search", object{"itemtype": largest, "query": object{size: 42}, "countOnly": true})["count"], countOf(func(i int) bool { return i%100 == 42 })},
 				{
 					call(3, "search", object{"itemtype": largest, "query": drifted, "countOnly": true})["count"],
 					countOf(func(i int) bool { return i%2 == 0 && i%100 >= 90 && i%28 < 9 }),
 				},
 				{first(call(2, "fuzzySearch", object{"q": "harbuor bridge"})), recordID(4242)},
 				{len(call(4, "understandObject", object{"_id": recordID(7), "depth": 3})["related"].([]any)), 3},
-				{len(call(4, "search", object{"itemtype": word + "2", "query": object{size: 3}, "flatten": true, "depth": 2})["items"].([]any)), 20},
+				{len(call(5, "search", object{"itemtype": word + "2", "query": object{size: 3}, "flatten": true, "depth": 2})["items"].([]any)), 20},
 				{call(4, "saveObject", editor.patch(recordID(7), object{size: 8}))[size], json.Number("8")},
 			} {
 				if pair[0] != pair[1] {

@@ -19,7 +19,7 @@ func (s *Session) warnOfUnreadable(ctx context.Context, q Query, parts []part) e
 	byPath := map[string][]part{}
 	for _, pt := range parts {
 		var either []query.Expr
-		for _, f := range pt.compared() {
+		for _, f := range pt.compared(q) {
 			unreadable := f.Unreadable()
 			either = append(either, unreadable)
 			byPath[f.Path] = append(byPath[f.Path], pt.only(unreadable, possibly(pt.filter)))
@@ -49,11 +49,12 @@ func (s *Session) warnOfUnreadable(ctx context.Context, q Query, parts []part) e
 	return nil
 }
 
-// compared lists the fields that a part tests or sorts by, and whose values it may fail to read.
-func (pt *part) compared() (fields []query.Field) {
+// compared lists the fields that the caller asked to test or sort by, and whose values may
+// be unreadable. A default order is not part of the question.
+func (pt *part) compared(q Query) (fields []query.Field) {
 	all := pt.filter.Fields()
 	for _, order := range pt.query.Sort {
-		if order.Field.Path != resource.Created {
+		if len(q.Sort) > 0 && order.Field.Path != resource.Created {
 			all = append(all, order.Field)
 		}
 	}
