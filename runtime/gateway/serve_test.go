@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/joinery-mcp/joinery/internal/joe/joetest"
+	"github.com/joinery-mcp/joinery/internal/testenv"
 	"github.com/joinery-mcp/joinery/runtime"
 )
 
@@ -121,6 +122,7 @@ func (b binary) testJOEsHazardsAreOutOfReach(t *testing.T) {
 }
 
 func (b binary) testJOEDecidesWhoReachesWhat(t *testing.T) {
+	testenv.Long(t) // it waits for accounts to be read again
 	s := b.newSite(t, joetest.Options{})
 	limited := user("lim", "editor")
 	limited.Schemas = []string{"tag"}
