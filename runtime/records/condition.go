@@ -236,7 +236,7 @@ func (c *condition) text(op string, operand any, tests map[string]any) query.Exp
 	}
 	ref, isReference := c.reference()
 	isReference = isReference && !c.isRule()
-	if op == "contains" && isReference && c.checksTargets(ref) {
+	if op == "contains" && isReference && c.lookup.knowsTargets(ref) {
 		return c.in(c.operands(text))
 	}
 	if op == "contains" {

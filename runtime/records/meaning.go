@@ -18,8 +18,6 @@ func (c *condition) reference() (spec.Reference, bool) {
 	return ref, ok && c.known && c.lookup != nil && c.err == nil
 }
 
-func (c *condition) checksTargets(ref spec.Reference) bool { return c.lookup.knowsTargets(ref) }
-
 func (o operand) text() string {
 	text, _ := spelling.Text(o.value)
 	return text
@@ -60,7 +58,7 @@ func (c *condition) meaning(o operand) (values []any, understood bool) {
 func (c *condition) user(o operand) (values []any, understood bool) {
 	values = append(anys(c.lookup.restriction.Aliases()), o.value)
 	ref, isReference := c.reference()
-	if !isReference || !c.checksTargets(ref) {
+	if !isReference || !c.lookup.knowsTargets(ref) {
 		return values, true
 	}
 	own, err := c.lookup.ownRecords(ref)
@@ -85,12 +83,12 @@ func (c *condition) target(ref spec.Reference, o operand) (values []any, underst
 		c.doubts.dispel(path, o.value)
 		return append(values, targets[0].ID()), true
 	case c.isRule():
-		if len(targets) == 0 && (!c.checksTargets(ref) || c.isHeld(c.field.Is(o.value))) {
+		if len(targets) == 0 && (!c.lookup.knowsTargets(ref) || c.isHeld(c.field.Is(o.value))) {
 			return values, true
 		}
 	case len(targets) > 1:
 		c.fail(l.ambiguous(path, text, targets))
-	case c.checksTargets(ref):
+	case c.lookup.knowsTargets(ref):
 		c.doubtValue(o.value, func() string { return l.unnamed(t, ref, text) })
 	default:
 		c.doubtValue(o.value, nil)
@@ -157,7 +155,7 @@ func (c *condition) checkBound(op string, o operand) {
 	ref, isReference := c.reference()
 	if _, isText := o.value.(string); !isReference && isText {
 		c.checkChoice(o)
-	} else if isReference && c.checksTargets(ref) && !c.lookup.isID(ref, o.text()) {
+	} else if isReference && c.lookup.knowsTargets(ref) && !c.lookup.isID(ref, o.text()) {
 		c.doubtValue(o.value, func() string { return "holds ids, so " + op + " cannot take a name; list the names after in" })
 	}
 }

@@ -115,7 +115,8 @@ func (t *itemtype) at(path string) *shape.Shape {
 func (t *itemtype) declares(path string) bool { return t.at(path) != nil }
 
 func (t *itemtype) refers(path string) bool {
-	return slices.ContainsFunc(t.References, func(ref spec.Reference) bool { return ref.Field == path })
+	_, ok := t.reference(path)
+	return ok
 }
 
 // has reports whether a field exists for the caller.

@@ -18,13 +18,13 @@ var datasets = query.Field{Path: "datasets", Kind: query.Text}
 // id matches a UUID or an ObjectId.
 var id = regexp.MustCompile(`^[0-9a-f-]{24,36}$`)
 
-// Serves is false only for a status or a tag whose datasets all name other itemtypes. A
+// serves is false only for a status or a tag whose datasets all name other itemtypes. A
 // dataset may also be an id, which could mean any of them.
-func Serves(classifier map[string]any, itemtypes ...string) bool {
+func serves(classifier map[string]any, itemtype string) bool {
 	names := datasets.Values(classifier)
 	return len(names) == 0 || slices.ContainsFunc(names, func(value any) bool {
 		name, _ := value.(string)
-		return slices.Contains(itemtypes, name) || id.MatchString(name)
+		return name == itemtype || id.MatchString(name)
 	})
 }
 
@@ -32,7 +32,7 @@ func Serves(classifier map[string]any, itemtypes ...string) bool {
 // record: a workflow refers to the statuses of other itemtypes.
 func (Access) Suits(r *spec.Resource, ref spec.Reference, target stores.Record) bool {
 	classifies := ref.Field == "status" && target.Itemtype() == statusItemtype || ref.Field == "tags" && target.Itemtype() == tagItemtype
-	return !r.JOE || !classifies || Serves(target.Fields, r.Name)
+	return !r.JOE || !classifies || serves(target.Fields, r.Name)
 }
 
 // Initial implements [partapi.Restriction]: a new record has its itemtype's default status,
